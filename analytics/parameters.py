@@ -1,0 +1,18 @@
+"""What every analysis can be told."""
+
+from pydantic import Field
+
+from graphstore.parameters import Parameters, Variant
+
+
+class AnalysisParameters(Parameters):
+    seed: int = Field(default=0, ge=0, lt=2**31)
+    """Seed of every random draw."""
+    threads: int | None = Field(default=None, ge=1, le=1024, exclude=True)
+    """Threads to use; all cores if not given."""
+    name: Variant | None = None
+    """Keep this run apart from others of its kind, under this name."""
+
+    def named(self, key: str) -> str:
+        """A result's key or property name, with the variant's name behind it if there is one."""
+        return f"{key}_{self.name}" if self.name else key

@@ -1,0 +1,1 @@
+"""Benchmarks. Each module's docstring is its method, and its `run()` returns the rows of its table."""

@@ -1,0 +1,34 @@
+"""The demographic features of an area, and their levels."""
+
+import numpy as np
+
+from graphstore.arrays import FloatArray, IntArray
+
+SHARES = (
+    "female_ratio",
+    "white_ratio",
+    "black_ratio",
+    "bachelor_ratio",
+    "disability_ratio",
+    "young_ratio",
+    "old_ratio",
+    "poverty_ratio",
+    "transit_ratio",
+)
+FEATURES = (*SHARES, "income", "median_income", "density")
+MIN_POPULATION = 100
+LEVELS = 5
+
+
+def quantile_levels(values: FloatArray, levels: int = LEVELS) -> IntArray:
+    """The quantile of each value, from 1 up without gaps, and 0 where it is missing.
+
+    Equal values share a level, so there may be fewer than `levels`.
+    """
+    known = np.isfinite(values)
+    result = np.zeros(len(values), dtype=np.int64)
+    if known.any():
+        _, which, ties = np.unique(values[known], return_inverse=True, return_counts=True)
+        middle_rank = (np.cumsum(ties) - ties / 2) / known.sum()
+        result[known] = np.unique((middle_rank * levels).astype(int), return_inverse=True)[1][which] + 1
+    return result
