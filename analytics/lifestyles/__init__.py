@@ -1,0 +1,1 @@
+"""Latent activity behaviours, and what they explain about people and neighbourhoods."""

@@ -1,0 +1,1 @@
+"""A seeded city of any size whose gaps, communities and lifestyles are known."""

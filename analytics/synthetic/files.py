@@ -1,0 +1,79 @@
+"""The synthetic city as the files that a user would bring, or straight into the graph."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+import pyogrio
+import shapely
+
+from analytics.synthetic.city import SyntheticCity, make_city
+from graphstore.errors import InputError
+
+if TYPE_CHECKING:
+    from graphstore.city import City
+    from graphstore.store import Store
+
+TABLES = ("tracts", "places", "people", "visits", "patterns", "panel")
+NAMES = ("areas.geojson", *(f"{table}.csv" for table in TABLES), "pings.parquet", "truth")
+
+
+def write_city(folder: str | Path, **parameters: Any) -> list[Path]:
+    """Write a synthetic city and its truth into `folder`, and return the files. No file is overwritten."""
+    folder = Path(folder)
+    if taken := [name for name in NAMES if (folder / name).exists()]:
+        raise InputError(f"{folder / taken[0]} already exists. Give a new folder, or remove the old files first.")
+    synthetic = make_city(**parameters)
+    try:
+        (folder / "truth").mkdir(parents=True)
+    except OSError as error:
+        raise InputError(f"Cannot write into {folder}: {error.strerror}. Give another folder.") from None
+    files = [_write_areas(synthetic.areas, folder / "areas.geojson")]
+    files += [_write_table(getattr(synthetic, table), folder / f"{table}.csv") for table in TABLES]
+    return files + _write_truth(synthetic, folder / "truth")
+
+
+def load_city(store: "Store", name: str, synthetic: SyntheticCity) -> "City":
+    """Load every table of a synthetic city into the city called `name`."""
+    city = store.city(name, timezone=synthetic.timezone)
+    with city.locked():
+        city.load_areas(synthetic.areas, synthetic.tracts)
+        city.load_places(synthetic.places)
+        city.load_people(synthetic.people)
+        city.load_visits(synthetic.visits)
+        city.load_patterns(synthetic.patterns)
+        city.load_panel(synthetic.panel)
+    return city
+
+
+def _write_table(table: pd.DataFrame, file: Path) -> Path:
+    pyarrow.csv.write_csv(pa.Table.from_pandas(table, preserve_index=False), file)
+    return file
+
+
+def _write_areas(areas: pd.DataFrame, file: Path) -> Path:
+    table = areas.assign(geometry=shapely.to_wkb(shapely.from_wkt(areas["geometry"])))
+    pyogrio.write_arrow(
+        pa.Table.from_pandas(table), file, geometry_name="geometry", geometry_type="Polygon", crs="EPSG:4326"
+    )
+    return file
+
+
+def _write_truth(synthetic: SyntheticCity, folder: Path) -> list[Path]:
+    tables = {
+        "people": pd.concat([synthetic.homes, synthetic.communities, synthetic.weights], axis=1).reset_index(),
+        "behaviors": synthetic.behaviors.reset_index(),
+        "rhythms": synthetic.rhythms.rename(columns=str).reset_index(),
+        "coefficients": synthetic.coefficients.reset_index(),
+        "gaps": synthetic.gaps,
+        "visit_rates": synthetic.visit_rates.reset_index(),
+    }
+    settings = synthetic.parameters.model_dump() | synthetic.parameters.scale._asdict()
+    (folder / "parameters.json").write_text(json.dumps(settings | {"timezone": synthetic.timezone}, indent=2))
+    return [
+        *(_write_table(table, folder / f"{name}.csv") for name, table in tables.items()),
+        folder / "parameters.json",
+    ]
