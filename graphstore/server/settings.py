@@ -2,7 +2,7 @@
 
 import os
 import socket
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 from string import Template
 from typing import NamedTuple
@@ -10,17 +10,12 @@ from typing import NamedTuple
 import psutil
 
 from graphstore.errors import ServerError
+from graphstore.server.folder import LOOPBACK, Ports
 
-LOOPBACK = "127.0.0.1"
 CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 MIN_HEAP_MB = 256
 MAX_DEFAULT_HEAP_MB = 16_384
 MIN_PAGE_CACHE_MB = 16
-
-
-class Ports(NamedTuple):
-    bolt: int = 0
-    http: int = 0
 
 
 class Memory(NamedTuple):
@@ -30,12 +25,13 @@ class Memory(NamedTuple):
 
 def choose_ports(previous: Ports) -> Ports:
     """The ports that the user asks for, else the previous ones, so that open sessions reconnect, else free ones."""
-    with ExitStack() as held:
-        bolt, http = (
-            held.enter_context(_claim(f"URBANGRAPH_{name.upper()}_PORT", port)).getsockname()[1]
-            for name, port in previous._asdict().items()
-        )
-    return Ports(bolt, http)
+    with _claim("URBANGRAPH_BOLT_PORT", previous.bolt) as bolt, _claim("URBANGRAPH_HTTP_PORT", previous.http) as http:
+        return Ports(bolt.getsockname()[1], http.getsockname()[1])
+
+
+def free_ports() -> Ports:
+    with socket.create_server((LOOPBACK, 0)) as bolt, socket.create_server((LOOPBACK, 0)) as http:
+        return Ports(bolt.getsockname()[1], http.getsockname()[1])
 
 
 def _claim(variable: str, previous: int) -> socket.socket:
