@@ -1,0 +1,155 @@
+"""Tables and polygons of block groups and tracts, merged by id."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from graphstore.errors import InputError
+from graphstore.features import FEATURES
+from graphstore.ledger import Ledger
+from graphstore.reading import census, geoids, locations, measures, records, values
+from graphstore.reading.files import Source
+from graphstore.reading.geoids import BLOCK_GROUP_DIGITS, TRACT_DIGITS
+from graphstore.reading.headers import AREA, Fields
+from graphstore.reading.options import ReadOptions
+from graphstore.reading.tables import Table, read_tables
+
+FIELDS = Fields(
+    names={
+        "id": ("geoid", "census_block_group", "geoid10", "geoid20", "id", "cbg", "fips"),
+        "state": ("statefp",),
+        "county": ("countyfp",),
+        "tract": ("tract_id", "census_tract", "tract_fips", "tractce"),
+        "block_group": ("blkgrpce",),
+        **locations.NAMES,
+        "population": ("total_population",),
+        "land_area_m2": ("aland", "aland_m2", "aland10", "aland20", "amount_land"),
+        **dict.fromkeys(FEATURES, ()),
+    },
+    required=[("id", "tract", "block_group")],
+    open_ended=True,
+)
+_GEOGRAPHY = {"state": 2, "county": 3, "tract": 6, "block_group": 1}
+_NOT_MEASURES = {"id", *_GEOGRAPHY, *locations.NAMES}
+# The second row of a data.census.gov export holds labels.
+_LABELS = ("id", "Geography")
+
+
+@dataclass(frozen=True)
+class Areas:
+    """Both levels, indexed by id, with only the columns that were given."""
+
+    block_groups: pd.DataFrame
+    tracts: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class _File:
+    name: str
+    rows: pd.DataFrame
+    of_tracts: bool
+
+
+def read_areas(
+    sources: Sequence[Source],
+    options: ReadOptions,
+    ledger: Ledger,
+    known_block_groups: pd.Index,
+    known_tracts: pd.Index,
+    known_columns: Collection[str] | None = None,
+) -> Areas:
+    """Read areas, and derive their features from any raw census tables.
+
+    A file that brings columns beyond `known_columns`, those that the city has, must mostly join the known areas.
+    """
+    files = [_read_file(table, ledger) for table in read_tables(sources, FIELDS, options, ledger)]
+    ids = pd.concat([file.rows["id"] for file in files]).str.replace(geoids.SUMMARY_LEVEL, "", regex=True)
+    block_groups = known_block_groups.union(ids[geoids.is_us(ids, BLOCK_GROUP_DIGITS)].unique())
+    named = [file.rows["tract"].dropna() for file in files if "tract" in file.rows]
+    tracts = known_tracts.union(pd.concat([ids[:0], *named]).unique())
+    levels = [list(_by_level(file, block_groups, tracts)) for file in files]
+    records.check_kept(ledger)
+    lower, upper = ([(file.name, parts[level]) for file, parts in zip(files, levels, strict=True)] for level in (0, 1))
+    _check_joins(lower, known_block_groups, known_columns, "block groups", ledger)
+    merged = _merge(lower, ledger)
+    _check_joins(upper, known_tracts.union(merged.get("tract", ids[:0]).dropna().unique()), known_columns, "tracts", ledger)
+    return Areas(merged, _merge(upper, ledger))
+
+
+def _read_file(table: Table, ledger: Ledger) -> _File:
+    key, of_tracts = _key(table)
+    if "id" in table:
+        labels = f"{values.trimmed(table, 'id')} IN {_LABELS}"
+        [(count,)] = table.fetch(f"SELECT count(*) FROM {table.view} WHERE {labels}")
+        ledger.rows_read += count
+        ledger.drop("labels", count)
+        table.leave_out(labels)
+    given = {"tract": values.identifier(table, "tract")} if "tract" in table and not of_tracts else {}
+    rows = locations.locate(table.arrow(id=key, **given, **locations.expressions(table)).to_pandas(), table)
+    fields = [field for field in table.positions if field not in _NOT_MEASURES]
+    spellings = {*AREA, *_NOT_MEASURES, *(name for field in FIELDS.names for name in FIELDS.spellings(field))}
+    rows = records.with_ids(rows.join(measures.read_measures(table, fields, spellings)), "id", ledger)
+    larger = geoids.is_larger_area(rows["id"])
+    ledger.drop("neither a block group nor a tract", larger.sum())
+    empty = [name for name in (*given, *locations.NAMES) if rows[name].isna().all()]
+    return _File(table.name, rows[~larger].drop(columns=empty), of_tracts)
+
+
+def _key(table: Table) -> tuple[str, bool]:
+    """SQL for the id, and whether the header says that the rows are tracts."""
+    if "id" in table:
+        return values.identifier(table, "id"), False
+    of_tracts = "block_group" not in table
+    own = values.identifier(table, "tract" if of_tracts else "block_group")
+    if not all(part in table for part in ("state", "county", "tract")):
+        return own, of_tracts
+    codes = {values.identifier(table, part): digits for part, digits in _GEOGRAPHY.items() if part in table}
+    joined = " || ".join(f"lpad({code}, {digits}, '0')" for code, digits in codes.items())
+    are_codes = " AND ".join(rf"regexp_full_match({code}, '\d{{1,{digits}}}')" for code, digits in codes.items())
+    return f"CASE WHEN {are_codes} THEN {joined} ELSE {own} END", of_tracts
+
+
+def _by_level(file: _File, block_groups: pd.Index, tracts: pd.Index) -> Iterator[pd.DataFrame]:
+    """The file's block groups, then its tracts."""
+    ids = geoids.repair(file.rows["id"], block_groups, tracts, file.name, file.of_tracts)
+    rows = file.rows.assign(id=ids)
+    us_block_group, us_tract = geoids.is_us(ids, BLOCK_GROUP_DIGITS), geoids.is_us(ids, TRACT_DIGITS)
+    if (us := us_block_group | us_tract).mean() > 0.5:
+        if not us.all():
+            raise InputError(
+                f"{file.name}: {ids[~us].iloc[0]!r} is not the id of a block group (12 digits) or a tract (11), "
+                "as the others are. Correct or remove that row."
+            )
+        rows, is_tract = rows.assign(tract=ids.str[:TRACT_DIGITS]), us_tract
+    else:
+        by_ids = "tract" not in rows and ids.isin(tracts).sum() > ids.isin(block_groups).sum()
+        is_tract = pd.Series(file.of_tracts or by_ids, ids.index)
+    yield rows[~is_tract]
+    yield rows[is_tract].drop(columns="tract", errors="ignore")
+
+
+def _check_joins(
+    frames: list[tuple[str, pd.DataFrame]], known: pd.Index, columns: Collection[str] | None, level: str, ledger: Ledger
+) -> None:
+    """Files with the same columns are parts of one table, and a table with new columns must join those before it."""
+    tables: dict[frozenset[str], list[tuple[str, pd.DataFrame]]] = {}
+    for name, rows in frames:
+        if len(rows):
+            tables.setdefault(frozenset(rows.columns) - {"id", "tract"}, []).append((name, rows))
+    seen = set(columns or ())
+    for brought, parts in sorted(tables.items(), key=lambda item: -len(item[0])):
+        ids = pd.Index(pd.concat([rows["id"] for _, rows in parts]).unique())
+        if len(known):
+            matched = ids.isin(known).sum()
+            ledger.joined[f"{level} of {parts[0][0]} that joined"] = float(matched / len(ids))
+            if not brought <= seen and (seen or columns is not None):
+                geoids.check_join(matched, min(len(ids), len(known)), f"the {level} in {parts[0][0]}")
+        known, seen = known.union(ids), seen | brought
+
+
+def _merge(frames: list[tuple[str, pd.DataFrame]], ledger: Ledger) -> pd.DataFrame:
+    filled = [(name, rows) for name, rows in frames if len(rows)]
+    if not filled:
+        return pd.DataFrame(index=pd.Index([], dtype="str", name="id"))
+    return census.derive_features(records.agree(filled, "id", ledger), ledger)

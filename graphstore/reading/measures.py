@@ -1,0 +1,83 @@
+"""The numeric columns of a table of areas: our features, and the user's own."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pandas as pd
+
+from graphstore.errors import InputError
+from graphstore.features import FEATURES, SHARES
+from graphstore.reading import census, values
+from graphstore.reading.headers import plain
+from graphstore.reading.tables import Table
+
+_NEVER_NEGATIVE = (*FEATURES, "population", "land_area_m2")
+# Codes and names that are written in digits, and the row numbers that pandas saves.
+_CODES = ("name", "statefp10", "countyfp10", "tractce10", "blkgrpce10", "statefp20", "countyfp20", "tractce20")
+_CODES += ("blkgrpce20", "unnamed0", "indexlevel0")
+# A share's column that peaks between 1 and this could be either fractions with an error or percentages.
+_SURELY_PERCENT = 1.5
+
+
+def read_measures(table: Table, fields: Sequence[str], ours: Collection[str]) -> pd.DataFrame:
+    """The fields, and every other column of numbers whose header is none of `ours`. Shares run from 0 to 1."""
+    numbers = {field: _field(table, field) for field in fields}
+    others = _others(table, {*map(plain, ours), *map(plain, fields), *_CODES})
+    return pd.DataFrame(numbers | others)
+
+
+def _field(table: Table, field: str) -> pd.Series:
+    bounds = (0, 100) if field in SHARES else (0, np.inf) if field in _NEVER_NEGATIVE else (-np.inf, np.inf)
+    mend = "A share is a fraction or a percentage, not a count." * (field in SHARES)
+    signed = f"contains({table.column(field)}::VARCHAR, '%') IS TRUE"
+    cells = table.arrow(number=values.number(table, field, *bounds, mend=mend), signed=signed).to_pandas()
+    return _as_fraction(table, field, cells["number"], cells["signed"].any()) if field in SHARES else cells["number"]
+
+
+def _as_fraction(table: Table, field: str, shares: pd.Series, signed: bool) -> pd.Series:
+    if not signed and not shares.max() > 1 + 1e-6:
+        return shares.clip(upper=1)
+    if not signed and (shares.max() < _SURELY_PERCENT or (shares.between(0, 1, "neither").mean() > 0.9)):
+        raise InputError(
+            f"{table.name}: column {table.header(field)!r} reaches {shares.max():g} but is mostly under 1, so it could "
+            "hold fractions or percentages. Write every share as a fraction from 0 to 1."
+        )
+    table.notes.append(f"{field} was given in percent and is stored from 0 to 1.")
+    return (shares / 100).round(15)
+
+
+def _others(table: Table, ours: Collection[str]) -> dict[str, pd.Series]:
+    headers = {i: name for i, name in table.unused().items() if plain(name) not in ours}
+    margins = [i for i, name in headers.items() if census.is_margin(name)]
+    if margins:
+        table.notes.append("The census's margins of error and annotations are not loaded.")
+    kept: dict[str, pd.Series] = {}
+    texts = []
+    for field, (numbers, unread) in _read_loosely(table, sorted(headers.keys() - margins)).items():
+        header = table.header(field)
+        if header in kept:
+            raise InputError(f"{table.name}: it has two columns {header!r}. Rename or remove one.")
+        if unread and (census.cell_of(header) or unread < numbers.count()):
+            table.arrow(refused=values.number(table, field))
+        if unread:
+            texts.append(header)
+        elif numbers.count():
+            kept[header] = numbers
+    if texts:
+        table.notes.append(f"{table.name}: columns of text are not loaded ({', '.join(texts[:8])}).")
+    return kept
+
+
+def _read_loosely(table: Table, positions: Sequence[int]) -> dict[str, tuple[pd.Series, int]]:
+    """Each column's numbers, and how many of its cells are neither numbers nor blank."""
+    selected = {}
+    for position in positions:
+        field = table.adopt(position)
+        value = f"coalesce({', '.join(values.number_readings(table, field))})"
+        # Infinity stands for a cell that cannot be read.
+        selected[field] = f"coalesce({value}, CASE WHEN NOT {values.no_number(table, field)} THEN 'inf'::DOUBLE END)"
+    cells = table.arrow(**selected).to_pandas() if selected else {}
+    return {
+        field: (column.mask(np.isinf(column) | column.isin(values.CENSUS_CODES)), int(np.isinf(column).sum()))
+        for field, column in cells.items()
+    }
