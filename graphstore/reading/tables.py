@@ -163,6 +163,8 @@ def connect(memory_limit: str | None = None, threads: int | None = None) -> Iter
     ):
         db.execute("SET enable_progress_bar = false; SET enable_geoparquet_conversion = false; SET TimeZone = 'UTC'")
         db.execute("SET python_enable_replacements = false; SET enable_external_file_cache = false")
+        # It would lift the slow readings of odd cells out of their CASE, and run them on every cell.
+        db.execute("SET disabled_optimizers = 'common_subexpressions'")
         yield db
 
 
