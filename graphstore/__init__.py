@@ -1,0 +1,5 @@
+"""Everything that touches Neo4j or an input file."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -20,10 +20,6 @@ class ServerError(UrbanGraphError):
     """Neo4j cannot be started, reached or used."""
 
 
-class BusyError(UrbanGraphError):
-    """Another command is writing to the city."""
-
-
 def nearest_name(name: str, valid: Iterable[str]) -> str:
     """A sentence that leads from a mistyped name to a valid one."""
     names = sorted(valid)

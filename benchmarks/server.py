@@ -1,0 +1,21 @@
+"""A Neo4j of the benchmarks' own."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from unittest.mock import patch
+
+import graphstore
+from graphstore.server.local import LocalServer
+
+
+@contextmanager
+def scratch_store() -> Iterator[graphstore.Store]:
+    """An empty database, which commands started inside the block use too."""
+    with tempfile.TemporaryDirectory() as home, patch.dict("os.environ", URBANGRAPH_HOME=home, NEO4J_URI=""):
+        try:
+            with graphstore.connect() as store:
+                yield store
+        finally:
+            LocalServer(Path(home)).stop()

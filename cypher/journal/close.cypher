@@ -1,0 +1,2 @@
+MATCH (journal:Journal {id: $id})
+DELETE journal

@@ -1,0 +1,1 @@
+CREATE (:Journal {id: $id, of: $of, cities: $cities, status: 'staging'})

@@ -1,0 +1,1 @@
+CREATE (:JournalStep {journal: $id, number: $number, step: $step})

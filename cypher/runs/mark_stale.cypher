@@ -1,0 +1,3 @@
+MATCH (run:Run)
+WHERE run.id IN $runs
+SET run.status = 'stale'

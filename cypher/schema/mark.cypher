@@ -1,0 +1,2 @@
+MERGE (schema:Schema {application: 'urbangraph'})
+ON CREATE SET schema.format = $format

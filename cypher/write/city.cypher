@@ -1,0 +1,2 @@
+MERGE (city:City {name: $city})
+SET city += $properties, city.revision = randomUUID()

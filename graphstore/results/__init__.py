@@ -1,0 +1,1 @@
+"""Write-back: the one path from an analysis into the graph."""

@@ -1,0 +1,1 @@
+"""All-or-nothing writes: locks, steps and the journal."""
