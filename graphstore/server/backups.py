@@ -53,7 +53,7 @@ def _unpacked_sizes(file: Path) -> Iterator[int]:
     import pyarrow as pa
 
     with file.open("rb") as stream:
-        if not (codec := CODECS.get(stream.read(4))):
+        if not (codec := CODECS.get(stream.read(4))) or not stream.peek():
             raise InputError(f"{file} is not a backup. Give a file that `urbangraph db backup` wrote.")
         try:
             unpacked = pa.CompressedInputStream(stream, codec)

@@ -14,7 +14,8 @@ MAKE_ROOM = "Free some space, or move the folder and set URBANGRAPH_HOME to its 
 CAUSES = {
     "No space left on device|Disk quota exceeded": "the disk is full. Free some space and repeat the command.",
     "Address already in use": "another program took its port. Repeat the command to get a free one.",
-    "Could not (reserve|allocate)|insufficient memory|OutOfMemoryError|Invalid memory configuration": (
+    "OutOfMemoryError: Java heap space": "its heap is too small. Raise URBANGRAPH_HEAP_MB.",
+    "Could not (reserve|allocate)|insufficient memory|OutOfMemoryError:|Invalid memory configuration": (
         "there is too little memory. Close other programs or lower URBANGRAPH_HEAP_MB and URBANGRAPH_PAGE_CACHE_MB, "
         "or set NEO4J_URI to use a server elsewhere."
     ),
