@@ -1,0 +1,1 @@
+"""From raw pings to stays, places, visits and homes."""

@@ -1,0 +1,51 @@
+"""Stays as a user gets them: in order, with times in their zone."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from graphstore.errors import InputError
+
+
+def in_order(parts: Iterable[pa.Table]) -> pa.Table:
+    """By person and time, however people were shared out. Each person's stays are in one part, and in order there."""
+    stays = pa.concat_tables(parts)
+    people = stays["user"].dictionary_encode().combine_chunks()
+    rank = pc.rank(people.dictionary).to_numpy()[people.indices.to_numpy()]
+    return stays.take(np.argsort(rank, kind="stable")) if (rank[1:] < rank[:-1]).any() else stays
+
+
+def for_users(stays: pa.Table, timezone: str | None) -> pa.Table:
+    """User, start, end, duration in minutes, latitude, longitude and pings."""
+    instant = pa.timestamp("s", timezone or "UTC")
+    return pa.table(
+        {
+            "user": stays["user"],
+            "start": stays["start"].cast(instant),
+            "end": stays["end"].cast(instant),
+            "duration": pc.divide(pc.subtract(stays["end"], stays["start"]), 60.0),
+            **{name: stays[name] for name in ("latitude", "longitude", "pings")},
+        }
+    )
+
+
+def write_parquet(tables: Iterable[pa.Table], out: Path) -> None:
+    """Write one table after another to a new file, which appears only when it is whole."""
+    if out.exists():
+        raise InputError(f"{out} exists already. Remove it, or name another file.")
+    try:
+        with TemporaryDirectory(prefix=".urbangraph-", dir=out.parent) as folder:
+            draft, rest = Path(folder) / "stays.parquet", iter(tables)
+            first = next(rest)
+            with pq.ParquetWriter(draft, first.schema) as writer:
+                writer.write_table(first)
+                for table in rest:
+                    writer.write_table(table)
+            draft.rename(out)
+    except OSError as error:
+        raise InputError(f"{out} cannot be written: {error.strerror or error}. Name another file.") from None

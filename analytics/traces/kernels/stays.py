@@ -1,0 +1,164 @@
+"""The search for stays among pings that are sorted by person and time."""
+
+import math
+
+import numpy as np
+from numba import njit
+
+from analytics.traces.kernels.geometry import (
+    DEGREE_M,
+    Points,
+    area_and_centroid,
+    box_centre,
+    farthest_squared,
+    keep_hull,
+    squared,
+    wrapped,
+)
+from graphstore.arrays import BoolArray, FloatArray, IntArray
+
+Plane = tuple[float, float, float]
+"""An origin's latitude and longitude, and the metres in a degree of longitude there."""
+
+SPARE_POINTS = 64
+"""Scanning this many points inside a hull costs less than removing them."""
+
+
+@njit(cache=True, nogil=True)
+def _plane(latitude: float, longitude: float) -> Plane:
+    return latitude, longitude, DEGREE_M * math.cos(math.radians(latitude))
+
+
+@njit(cache=True, nogil=True)
+def _project(plane: Plane, latitude: float, longitude: float) -> complex:
+    return complex(wrapped(longitude - plane[1]) * plane[2], (latitude - plane[0]) * DEGREE_M)
+
+
+@njit(cache=True, nogil=True)
+def _grow(
+    time: FloatArray,
+    latitude: FloatArray,
+    longitude: FloatArray,
+    plane: Plane,
+    roaming_m: float,
+    gap_s: float,
+    area_m2: float,
+    rim: Points,
+) -> int:
+    """How many pings from the first keep the rule.
+
+    A circle around the pings so far clears most new ones at once. The rest are measured against `rim`, which is
+    pruned to the convex hull whenever it has doubled, so a long stay costs O(n log n) and not O(n²).
+    """
+    size, corners = 0, 0
+    centre, radius, clear = 0j, 0.0, roaming_m
+    for k in range(len(time)):
+        if k and time[k] - time[k - 1] > gap_s:
+            return k
+        point = rim[size] = _project(plane, latitude[k], longitude[k])
+        size += 1
+        offset = math.sqrt(squared(point - centre))
+        radius = max(radius, offset)
+        if offset > clear:
+            if size > 2 * corners + SPARE_POINTS:
+                size = corners = keep_hull(rim[:size])
+            if farthest_squared(rim[:size], point) > roaming_m**2:
+                return k
+            centre = box_centre(rim[:size])
+            radius = math.sqrt(farthest_squared(rim[:size], centre))
+        clear = roaming_m - radius
+        if math.pi * radius**2 > area_m2:
+            size = corners = keep_hull(rim[:size])
+            if area_and_centroid(rim[:size])[0] > area_m2:
+                return k
+    return len(time)
+
+
+@njit(cache=True, nogil=True)
+def _last_beyond(latitude: FloatArray, longitude: FloatArray, plane: Plane, point: complex, limit_m: float) -> int:
+    """The last ping farther than the limit from the point, or -1."""
+    k = len(latitude) - 1
+    while k >= 0 and squared(_project(plane, latitude[k], longitude[k]) - point) <= limit_m**2:
+        k -= 1
+    return k
+
+
+@njit(cache=True, nogil=True)
+def _centre(
+    latitude: FloatArray, longitude: FloatArray, plane: Plane, by_hull: bool, points: Points
+) -> tuple[float, float]:
+    total = 0j
+    for k in range(len(latitude)):
+        points[k] = _project(plane, latitude[k], longitude[k])
+        total += points[k]
+    centre = area_and_centroid(points[: keep_hull(points[: len(latitude)])])[1] if by_hull else total / len(latitude)
+    return plane[0] + centre.imag / DEGREE_M, wrapped(plane[1] + centre.real / plane[2])
+
+
+@njit(cache=True, nogil=True)
+def find_runs(
+    bounds: IntArray,
+    time: FloatArray,
+    latitude: FloatArray,
+    longitude: FloatArray,
+    roaming_m: float,
+    dwell_s: float,
+    gap_s: float,
+    area_m2: float,
+) -> tuple[IntArray, FloatArray]:
+    """Each stay's person, first ping and last ping, and its latitude and longitude.
+
+    Person p has the pings from `bounds[p]` to `bounds[p + 1]`. An infinite area gives the diameter rule.
+    """
+    runs, centres = np.empty((len(time) // 2, 3), np.int64), np.empty((len(time) // 2, 2))
+    rim = np.empty(len(time), np.complex128)
+    found = 0
+    for person in range(len(bounds) - 1):
+        first, due, end = bounds[person], bounds[person], bounds[person + 1]
+        while first < end:
+            while due < end and time[due] - time[first] < dwell_s:
+                due += 1
+            if due == end:
+                break
+            plane = _plane(latitude[first], longitude[first])
+            if squared(_project(plane, latitude[due], longitude[due])) > roaming_m**2:
+                first += 1
+                continue
+            rest = slice(first, end)
+            stop = first + _grow(time[rest], latitude[rest], longitude[rest], plane, roaming_m, gap_s, area_m2, rim)
+            run = slice(first, stop)
+            if stop > due:
+                runs[found] = person, first, stop - 1
+                centres[found] = _centre(latitude[run], longitude[run], plane, area_m2 < math.inf, rim)
+                found += 1
+                first = stop
+            elif time[stop] - time[stop - 1] > gap_s:
+                first = stop
+            else:
+                # Every run that holds a ping too far from the one that ended this run is shorter still.
+                ender = _project(plane, latitude[stop], longitude[stop])
+                first += max(_last_beyond(latitude[run], longitude[run], plane, ender, roaming_m), 0) + 1
+    return runs[:found].copy(), centres[:found].copy()
+
+
+@njit(cache=True, nogil=True)
+def lingered(
+    time: FloatArray,
+    latitude: FloatArray,
+    longitude: FloatArray,
+    first: IntArray,
+    last: IntArray,
+    centres: FloatArray,
+    roaming_m: float,
+    gap_s: float,
+) -> BoolArray:
+    """Whether there is no gap from each `first` ping to its `last`, and all between them lie near the centre."""
+    result = np.ones(len(first), np.bool_)
+    for stay in range(len(first)):
+        plane = _plane(centres[stay, 0], centres[stay, 1])
+        for k in range(first[stay] + 1, last[stay] + 1):
+            gone = k < last[stay] and squared(_project(plane, latitude[k], longitude[k])) > roaming_m**2
+            if gone or time[k] - time[k - 1] > gap_s:
+                result[stay] = False
+                break
+    return result

@@ -1,0 +1,55 @@
+"""Partitioning pings by person through files, so that no more than a part is ever in memory.
+
+A person's id hashes to a slot. A spill is a batch of pings with one row per person, in order of slot; a part is a
+range of slots, and so one slice of every spill.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from itertools import pairwise
+from uuid import uuid4
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from analytics.traces.tracks import COLUMNS, Runs, bounds_of, grouped
+from graphstore.arrays import IntArray
+from graphstore.reading.pings_columns import Pings
+
+SLOTS = 1 << 16
+
+
+def write_spill(pings: Pings, folder: Path) -> tuple[Path, IntArray]:
+    """The spill's file and its pings per slot. The name is new each time, as a task may be run twice."""
+    hashes = pd.util.hash_array(pings.ids.fill_null("").to_numpy(zero_copy_only=False), categorize=False)
+    slot = (hashes % SLOTS).astype(np.uint16)
+    order = np.argsort(slot, kind="stable")
+    tracks, order = grouped(pings, order)
+    lists = {name: pa.LargeListArray.from_arrays(tracks.bounds, getattr(tracks, name)) for name in COLUMNS}
+    batch = pa.record_batch({"slot": slot[order], "user": tracks.user, **lists})
+    path = folder / f"{uuid4().hex}.arrow"
+    with pa.ipc.new_file(path, batch.schema) as writer:
+        writer.write_batch(batch)
+    return path, np.bincount(slot[order], np.diff(tracks.bounds), SLOTS).astype(np.int64)
+
+
+def even_ranges(sizes: IntArray, part_size: int) -> list[range]:
+    """Consecutive ranges that cover all non-empty items, each with about `part_size` in all."""
+    filled = np.flatnonzero(sizes)
+    _, firsts = np.unique(bounds_of(sizes)[filled] // part_size, return_index=True)
+    edges = [*filled[firsts].tolist(), len(sizes)]
+    return [range(first, stop) for first, stop in pairwise(edges)]
+
+
+def read_part(spills: Sequence[Path], slots: range) -> Runs:
+    part = pa.concat_batches([_slice(path, slots) for path in spills])
+    bounds = part["time"].offsets.to_numpy()
+    return Runs(part["user"], bounds[:-1], bounds[1:], *(part[name].values.to_numpy() for name in COLUMNS))
+
+
+def _slice(path: Path, slots: range) -> pa.RecordBatch:
+    with pa.memory_map(str(path)) as file:
+        batch = pa.ipc.open_file(file).get_batch(0)
+        first, stop = np.searchsorted(batch["slot"].to_numpy(), [slots.start, slots.stop])
+        return batch[first:stop]

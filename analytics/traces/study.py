@@ -1,0 +1,127 @@
+"""From pings to stays, places, visits and homes."""
+
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import pyarrow as pa
+
+from analytics.traces.dwellings import find_dwellings, with_durations
+from analytics.traces.export import for_users, in_order, write_parquet
+from analytics.traces.matching import check_not_swapped
+from analytics.traces.parameters import PingParameters, SensitivityParameters, StayParameters, StayRule
+from analytics.traces.pipeline import stays_by_part
+from analytics.traces.sensitivity import sensitivity_table, variants_of
+from analytics.traces.visits import Visits, made_from_stays, visits_from_stays
+from graphstore.clock import checked_zone
+from graphstore.geography import locate_checked
+from graphstore.ledger import Ledger
+from graphstore.loading.options import HomeRule
+from graphstore.progress import progress
+from graphstore.reading.files import Source
+
+if TYPE_CHECKING:
+    from graphstore.city import City
+
+NO_VISITS = pd.DataFrame(columns=["user", "place", "start", "end"]).astype(
+    {"user": "str", "place": "str", "start": "int64", "end": "int64"}
+)
+
+
+def find_stays(*sources: Source, timezone: str | None = None, **parameters: Any) -> pd.DataFrame:
+    """Stays by person and time, with no database. `attrs["ledger"]` accounts for the pings.
+
+    Times without a zone are read in `timezone`, and the result's times are shown in it.
+    """
+    p, ledger = StayParameters.of(**parameters), Ledger("pings")
+    stays = for_users(in_order(_stays(sources, timezone, p, ledger)), timezone).to_pandas()
+    stays.attrs["ledger"] = asdict(ledger)
+    return stays
+
+
+def write_stays(*sources: Source, out: str | Path, timezone: str | None = None, **parameters: Any) -> Ledger:
+    """As `find_stays`, into a new Parquet file. They pass through memory a part at a time, so people are in no order."""
+    p, ledger = StayParameters.of(**parameters), Ledger("pings")
+    with closing(_stays(sources, timezone, p, ledger)) as parts:
+        write_parquet((for_users(stays, timezone) for stays in parts), Path(out).expanduser())
+    return ledger
+
+
+def load_pings(city: "City", *sources: Source, **parameters: Any) -> Ledger:
+    """Load the stays in pings as visits, whole or not at all. The pings themselves remain in their files."""
+    p, ledger, timezone = PingParameters.of(**parameters), Ledger("pings"), city.require_timezone()
+    with city.locked():
+        home_rule = _home_rule(city, p)
+        stays = in_order(_stays(sources, timezone, p, ledger))
+        with progress("Matching stays to places"):
+            polygons, places = _map_of(city)
+            earlier = _earlier_visits(city)
+            found = visits_from_stays(_located(stays, polygons, places), places, earlier, p)
+            visits = pd.concat([earlier, found.visits], ignore_index=True)
+            homes = find_dwellings(visits[made_from_stays(visits["place"])], timezone, home_rule)
+        locations = found.locations[["latitude", "longitude"]].reindex(found.locations.index.union(homes))
+        _account(ledger, found, places, exact_homes=len(homes) > 0 and polygons.empty)
+        locations["private"] = locations.index.isin(homes)
+        return city.load_stays(with_durations(found.visits), locations, ledger, p)
+
+
+def stay_sensitivity(city: "City", *sources: Source, **parameters: Any) -> pd.DataFrame:
+    """What these pings would give in the city's areas and places as each threshold varies. Nothing is written."""
+    p, timezone = SensitivityParameters.of(**parameters), city.require_timezone()
+    variants = variants_of(p, _home_rule(city, p))
+    settings = {variant.rule: variant.p for variant in variants}
+    parts = list(stays_by_part(sources, timezone, list(settings), p, Ledger("pings")))
+    polygons, places = _map_of(city)
+    found: dict[StayRule, Visits] = {}
+    with progress("Matching stays to places", len(settings)) as advance:
+        for (rule, setting), stays in zip(settings.items(), zip(*parts, strict=True), strict=True):
+            found[rule] = visits_from_stays(_located(in_order(stays), polygons, places), places, NO_VISITS, setting)
+            advance(1)
+    return sensitivity_table(variants, found, places, timezone)
+
+
+def _stays(
+    sources: Sequence[Source], timezone: str | None, p: StayParameters, ledger: Ledger
+) -> Generator[pa.Table, None, None]:
+    for [stays] in stays_by_part(sources, timezone and checked_zone(timezone), [p], p, ledger):
+        ledger.count("stays", len(stays))
+        yield stays
+    if "stays" not in ledger.counts:
+        ledger.note("No stay was found. Sparse pings may need a longer max_gap_minutes.")
+
+
+def _home_rule(city: "City", p: PingParameters) -> HomeRule:
+    """The city's rule, with what the user has changed in it."""
+    told = city.properties() | p.model_dump(include=p.model_fields_set)
+    return HomeRule.of(**{name: told[name] for name in HomeRule.model_fields if name in told})
+
+
+def _map_of(city: "City") -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The block groups that have a polygon, and the places. Beside polygons, a home's point is not its own."""
+    polygons = city.areas(columns=[], geometry=True).dropna(subset="geometry")
+    places = city.locations(geometry=True)
+    return polygons, places.assign(hidden=places["private"] & made_from_stays(places.index) & (not polygons.empty))
+
+
+def _located(found: pa.Table, polygons: pd.DataFrame, places: pd.DataFrame) -> pd.DataFrame:
+    stays = found.to_pandas()
+    check_not_swapped(stays, places)
+    return stays.assign(block_group=locate_checked(stays, polygons, "pings"))
+
+
+def _earlier_visits(city: "City") -> pd.DataFrame:
+    visits = city.visits().query("start.notna() and duration > 0")
+    visits = visits.assign(end=visits["start"] + (60 * visits["duration"]).round())
+    return visits[NO_VISITS.columns].astype(NO_VISITS.dtypes)
+
+
+def _account(ledger: Ledger, found: Visits, places: pd.DataFrame, exact_homes: bool) -> None:
+    if len(found.stay_places):
+        ledger.joined["stays at a POI"] = float(found.stay_places.isin(places.index[places["poi"]]).mean())
+    ledger.count("visits with time not yet in the graph", len(found.visits))
+    ledger.count("locations made from stays", len(found.locations))
+    if exact_homes:
+        ledger.note("The city has no polygons: homes keep their exact points until its areas are loaded.")

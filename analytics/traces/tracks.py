@@ -1,0 +1,108 @@
+"""Pings grouped by person, and their cleaning."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+
+from analytics.traces.kernels.cleaning import clean_runs
+from analytics.traces.kernels.ordering import scatter, tally
+from analytics.traces.parameters import StayParameters
+from graphstore.arrays import FloatArray, IntArray
+from graphstore.ledger import Ledger
+from graphstore.reading.pings_columns import Pings
+
+COLUMNS = ("time", "latitude", "longitude")
+SHORTEST_MEAN_RUN = 16
+
+
+@dataclass(frozen=True)
+class Runs:
+    """Stretches of the three columns, from `first` to `stop`, each one person's. A person may have several."""
+
+    user: pa.Array
+    first: IntArray
+    stop: IntArray
+    time: IntArray
+    latitude: FloatArray
+    longitude: FloatArray
+
+    def take(self, runs: IntArray) -> Self:
+        return replace(self, user=self.user.take(runs), first=self.first[runs], stop=self.stop[runs])
+
+
+@dataclass(frozen=True)
+class Tracks:
+    """One stretch of the three columns for each person: `user[p]` has the pings from `bounds[p]` to the next bound."""
+
+    user: pa.Array
+    bounds: IntArray
+    time: IntArray | FloatArray
+    latitude: FloatArray
+    longitude: FloatArray
+
+
+def bounds_of(counts: IntArray) -> IntArray:
+    return np.r_[0, np.cumsum(counts)]
+
+
+def joined(batches: Sequence[Pings]) -> Pings:
+    if len(batches) == 1:
+        return batches[0]
+    ids = pa.concat_arrays([pings.ids for pings in batches]).dictionary_encode(null_encoding="encode")
+    codes = np.split(ids.indices.to_numpy(), np.cumsum([len(pings.ids) for pings in batches[:-1]]))
+    person = np.concatenate([code[pings.person] for code, pings in zip(codes, batches, strict=True)])
+    columns = (np.concatenate([getattr(pings, name) for pings in batches]) for name in COLUMNS)
+    return Pings(ids.dictionary, person, *columns)
+
+
+def grouped(pings: Pings, order: IntArray) -> tuple[Tracks, IntArray]:
+    """A counting sort by person, in the given order of `pings.ids`; and that order without those who have no ping."""
+    counts = tally(pings.person, len(pings.ids))
+    order = order[counts[order] > 0]
+    bounds = bounds_of(counts[order])
+    first = np.zeros(len(counts), np.int64)
+    first[order] = bounds[:-1]
+    columns = [getattr(pings, name) for name in COLUMNS]
+    # Arrow's pool hands back memory that is mapped already, which fresh NumPy arrays are not.
+    out = [np.frombuffer(pa.allocate_buffer(column.nbytes), column.dtype) for column in columns]
+    for column, target in zip(columns, out, strict=True):
+        scatter(column, pings.person, first, target)
+    return Tracks(pings.ids.take(order), bounds, *out), order
+
+
+def runs_of(pings: Pings) -> Runs:
+    """The pings as runs. They move only if people's rows are so mixed that the runs would be short."""
+    changes = pings.person[1:] != pings.person[:-1]
+    if np.count_nonzero(changes) * SHORTEST_MEAN_RUN > len(changes):
+        tracks, _ = grouped(pings, np.arange(len(pings.ids)))
+        user, bounds, columns = tracks.user, tracks.bounds, (tracks.time, tracks.latitude, tracks.longitude)
+    else:
+        bounds = np.r_[0, np.flatnonzero(changes) + 1, len(pings.person)]
+        user, columns = pings.ids.take(pings.person[bounds[:-1]]), (pings.time, pings.latitude, pings.longitude)
+    return Runs(user, bounds[:-1], bounds[1:], *columns)
+
+
+def by_person(runs: Runs) -> tuple[Runs, IntArray]:
+    """The runs with each person's side by side, and the bounds between people."""
+    person = runs.user.dictionary_encode().indices.to_numpy()
+    return runs.take(np.argsort(person, kind="stable")), bounds_of(np.bincount(person))
+
+
+def clean(runs: Runs, folds: FloatArray, p: StayParameters, ledger: Ledger) -> Tracks:
+    """Each person's pings in order of time, without repeats and jumps. `folds` are as `repeated_hours` gives them."""
+    runs, people = by_person(runs)
+    out = np.empty((3, (runs.stop - runs.first).sum()))
+    columns = [getattr(runs, name).view() for name in COLUMNS]
+    for column in columns:
+        column.flags.writeable = False  # Some are read-only, and numba would compile again for each mixture.
+    bounds, repeats, jumps, sparse = clean_runs(
+        *columns, runs.first, runs.stop, people, folds, p.max_speed_kmh / 3.6, p.min_pings, out
+    )
+    ledger.drop("repeated", repeats)
+    ledger.drop("impossible jump", jumps)
+    ledger.drop(f"of a person with fewer than {p.min_pings:,} pings", sparse)
+    ledger.count("people with pings", int(np.count_nonzero(np.diff(bounds))))
+    return Tracks(runs.user.take(people[:-1]), bounds, *out[:, : bounds[-1]])
