@@ -1,0 +1,1 @@
+"""Accessibility gaps by propensity matching, and counterfactual random-walk embeddings (CRANE)."""

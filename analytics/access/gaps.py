@@ -1,0 +1,127 @@
+"""The accessibility-gap study: how much each demographic feature changes an area's mobility, other things equal."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import pandas as pd
+
+from analytics.access.categories import slug
+from analytics.access.effects import AreaTable, estimate_effects, stacked, with_q_values
+from analytics.access.inputs import LABELS, PLURALS, CityInputs
+from analytics.access.measures import Measure, read_measures
+from analytics.access.parameters import GapParameters, Level
+from analytics.result import Result
+from analytics.threads import limited_threads
+from graphstore.city import City
+from graphstore.errors import InputError
+from graphstore.results.output import Output
+from graphstore.results.run import Run
+
+CAVEAT = (
+    "An estimate is the outcome's change per quintile of the feature, with a 95% interval. These are observational "
+    "estimates about areas, not about people; `robustness` says how strong an unmeasured confounder would erase one."
+)
+PRINTED = [
+    "city",
+    "outcome",
+    "feature",
+    "estimate",
+    "low",
+    "high",
+    "q",
+    "correlation",
+    "reverses",
+    "robustness",
+    "areas",
+]
+
+
+@dataclass(frozen=True, repr=False)
+class Gaps(Result):
+    """The tables `effects`, `balance` and `description`, and what is too large or too fine to store on the run."""
+
+    SHOWN: ClassVar[tuple[str, ...]] = ("effects",)
+
+    pairs: pd.DataFrame
+    """Each area with its match, by city, outcome and feature."""
+    outcomes: pd.DataFrame
+    """Each area's value of each outcome."""
+
+    def shown(self) -> dict[str, pd.DataFrame]:
+        estimated = self.effects.dropna(subset="estimate")[PRINTED[len(self.run.cities) == 1 :]]
+        return (
+            {"effects": estimated.assign(reverses=estimated["reverses"].map({True: "yes", False: ""}))}
+            if len(estimated)
+            else {}
+        )
+
+
+def find_gaps(cities: City | Iterable[City], /, **parameters: Any) -> Gaps:
+    """Estimate the gaps of one city, or of several side by side, and write them back as Effect nodes."""
+    p = GapParameters.of(**parameters)
+    cities = [cities] if isinstance(cities, City) else list(cities)
+    if not cities or not all(isinstance(city, City) for city in cities):
+        raise InputError('Give a city, such as store.city("nyc"), or a list of cities.')
+    with cities[0].store.running("gaps", cities, p) as run, limited_threads(p.threads):
+        found = [_one_city(run, CityInputs(city, p, run.notes), p) for city in cities]
+        tables = {name: stacked([each[name] for each in found], found[0][name].columns) for name in found[0]}
+        run.tables |= {name: tables[name] for name in ("effects", "balance", "description", *["pairs"] * p.pairs)}
+        run.notes.append(CAVEAT)
+    return Gaps(run.record, tables["pairs"], tables["outcomes"])
+
+
+def _one_city(run: Run, inputs: CityInputs, p: GapParameters) -> dict[str, pd.DataFrame]:
+    measures = read_measures(inputs, p)
+    levels = [
+        _one_level(inputs, level, chosen, p)
+        for level in LABELS
+        if (chosen := [measure for measure in measures if measure.level == level])
+    ]
+    tables = {name: stacked([each[name] for each in levels], levels[0][name].columns) for name in levels[0]}
+    effects = tables["effects"] = with_q_values(tables["effects"])
+    for message, refused in effects[effects["message"] != ""].groupby("message"):
+        features, outcomes = (", ".join(refused[column].unique()) for column in ("feature", "outcome"))
+        inputs.note(f"No estimate for {features} on {outcomes}. {message}")
+    for measure in measures:
+        out = run.output(inputs.city, p.named(measure.name))
+        _write_back(out, measure, effects[(effects["outcome"] == measure.name) & (effects["message"] == "")], p)
+    return tables
+
+
+def _one_level(inputs: CityInputs, level: Level, measures: list[Measure], p: GapParameters) -> dict[str, pd.DataFrame]:
+    table = inputs.table(level)
+    outcomes = pd.DataFrame({measure.name: measure.values for measure in measures}, table.frame.index)
+    people = pd.DataFrame({measure.name: measure.people for measure in measures}, table.frame.index, dtype=float)
+    for count, lacking in outcomes.isna().sum().loc[lambda counts: counts > 0].pipe(lambda c: c.groupby(c)):
+        inputs.note(f"{count:,} {PLURALS[level]} have no {', '.join(lacking.index)} and are left out.")
+    found = estimate_effects(table, outcomes, p, people)
+    values = outcomes.rename_axis(index="area", columns="outcome").unstack().dropna().reset_index(name="value")
+    tables = {
+        "effects": found.effects,
+        "balance": found.balance,
+        "description": describe(table, outcomes, people),
+        "pairs": found.pairs,
+        "outcomes": values,
+    }
+    where = {"city": inputs.city.name, "level": level}
+    return {name: frame.assign(**where)[[*where, *frame]] for name, frame in tables.items()}
+
+
+def describe(table: AreaTable, outcomes: pd.DataFrame, people: pd.DataFrame) -> pd.DataFrame:
+    """The paper's Table 1: the mean over areas of the population, each feature and each outcome."""
+    values = table.frame[list(dict.fromkeys(["population", *table.features]))].assign(**outcomes)
+    behind = people.where(outcomes.notna()).sum(min_count=1)
+    summary = pd.DataFrame({"mean": values.mean(), "sd": values.std(), "areas": values.count()}).assign(people=behind)
+    return summary.reset_index(names="measure")
+
+
+def _write_back(out: Output, measure: Measure, effects: pd.DataFrame, p: GapParameters) -> None:
+    if len(effects):
+        nodes = effects.drop(columns=["city", "message"])
+        out.nodes("Effect", nodes.set_axis(out.key + ":" + nodes["feature"]))
+    if measure.from_flows:
+        label, name = LABELS[measure.level], p.named(f"outcome_{slug(measure.name)}")
+        out.set(label, name, measure.values.index, measure.values)
+        if measure.people is not None:
+            out.set(label, f"{name}_people", measure.values.index, measure.people[measure.values.index].astype(int))
