@@ -28,7 +28,7 @@ def line(adjacency: sparse.sparray, p: EmbeddingParameters) -> FloatArray:
     step, strength = memory_step(graph), graph.sum(axis=1)
     noise, half = noise_table(strength), p.dimensions // 2
     orders = [
-        (SkipGram(len(strength), size, rng), Objective(noise, 1, p.negatives, tied=tied))
+        (SkipGram(len(strength), size, p.walk_length, rng), Objective(noise, 1, p.negatives, tied=tied))
         for size, tied in ((half, True), (p.dimensions - half, False))
     ]
     with progress("Learning from edges", total=1) as advance:

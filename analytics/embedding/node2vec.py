@@ -18,7 +18,10 @@ def node2vec(adjacency: sparse.sparray, p: EmbeddingParameters, step: Step | Non
     graph, rng = canonical(adjacency), np.random.default_rng(p.seed)
     step, strength = step or memory_step(graph), graph.sum(axis=1)
     bias = None if p.p == p.q == 1 else node2vec_bias(graph, p.p, p.q)
-    model, objective = SkipGram(len(strength), p.dimensions, rng), Objective(noise_table(strength), p.window, p.negatives)
+    model, objective = (
+        SkipGram(len(strength), p.dimensions, p.walk_length, rng),
+        Objective(noise_table(strength), p.window, p.negatives),
+    )
     with progress("Learning from walks", total=1) as advance:
         for starts, done in shuffled_passes(np.flatnonzero(strength), p.walks, CHUNK_TOKENS // p.walk_length, rng):
             model.learn(Sentences.of(random_walks(step, starts, p.walk_length, rng, bias)), objective, done)

@@ -123,48 +123,46 @@ def descend(_: Any, matrix: Any, row: Any, targets: Any, at: Any, positives: Any
 
 
 @intrinsic
-def copy_row(_: Any, matrix: Any, row: Any, source: Any, source_row: Any) -> Any:
-    """`matrix[row] = source[source_row]`."""
+def copy_row(_: Any, matrix: Any, row: Any, source: Any) -> Any:
+    """`matrix[row] = matrix[source]`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         emit = _Emitter(context, builder, signature, arguments)
-        matrix, row, source, source_row = emit.arguments
-        own, other = emit.row(matrix, row), emit.row(source, source_row)
+        matrix, row, source = emit.arguments
+        own, other = emit.row(matrix, row), emit.row(matrix, source)
         with emit.columns(matrix) as (column, _):
             emit.store(own, column, emit.load(other, column))
 
-    return types.void(matrix, types.intp, source, types.intp), generate
+    return types.void(matrix, types.intp, types.intp), generate
 
 
 @intrinsic
-def blend_row(_: Any, matrix: Any, row: Any, keep: Any, source: Any, source_row: Any, take: Any) -> Any:
-    """`matrix[row] = keep * matrix[row] + take * source[source_row]`."""
+def blend_row(_: Any, matrix: Any, row: Any, keep: Any, source: Any, take: Any) -> Any:
+    """`matrix[row] = keep * matrix[row] + take * matrix[source]`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         emit = _Emitter(context, builder, signature, arguments)
-        matrix, row, keep, source, source_row, take = emit.arguments
-        own, other = emit.row(matrix, row), emit.row(source, source_row)
+        matrix, row, keep, source, take = emit.arguments
+        own, other = emit.row(matrix, row), emit.row(matrix, source)
         keep, take = emit.spread(keep), emit.spread(take)
         with emit.columns(matrix) as (column, _):
             kept = builder.fmul(keep, emit.load(own, column))
             emit.store(own, column, emit.multiply_add(take, emit.load(other, column), kept))
 
-    return types.void(matrix, types.intp, types.float32, source, types.intp, types.float32), generate
+    return types.void(matrix, types.intp, types.float32, types.intp, types.float32), generate
 
 
-@intrinsic
-def prefetch_row(_: Any, matrix: Any, row: Any) -> Any:
-    """Start to bring `matrix[row]` into the cache."""
+@intrinsic(prefer_literal=True)
+def prefetch_row(_: Any, matrix: Any, row: Any, for_writing: Any) -> Any:
+    """Start to bring `matrix[row]` into the cache. `for_writing` must be a constant."""
+    hints = [_INT32(int(for_writing.literal_value)), _INT32(3), _INT32(1)]
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         emit = _Emitter(context, builder, signature, arguments)
-        matrix, row = emit.arguments
+        matrix, row, _ = emit.arguments
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT32, _INT32, _INT32])
-        prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        own = emit.row(matrix, row)
-        for_reading, into_second_level, as_data = _INT32(0), _INT32(2), _INT32(1)
+        prefetch, own = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), emit.row(matrix, row)
         with emit.columns(matrix, CACHE_LINE_BYTES // 4) as (column, _):
-            address = builder.bitcast(builder.gep(own, [column]), cgutils.voidptr_t)
-            builder.call(prefetch, [address, for_reading, into_second_level, as_data])
+            builder.call(prefetch, [builder.bitcast(builder.gep(own, [column]), cgutils.voidptr_t), *hints])
 
-    return types.void(matrix, types.intp), generate
+    return types.void(matrix, types.intp, for_writing), generate

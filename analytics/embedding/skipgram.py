@@ -8,11 +8,12 @@ import numba
 import numpy as np
 
 from analytics.embedding.draws import stream
+from analytics.embedding.plan_kernel import POOL, SHARDS, Plan, Task, fill_plan
 from analytics.embedding.simd import CACHE_LINE_BYTES, LANES
-from analytics.embedding.skipgram_kernel import POOL, SHARDS, Buffers, Task, train_rounds
+from analytics.embedding.skipgram_kernel import train
 from graphstore.arrays import FloatArray, IntArray
-import os
-SHARD_TOKENS = int(os.environ.get("ST", 40))
+
+SHARD_TOKENS = 40
 """What a shard learns between two merges. More costs quality."""
 CHUNK_TOKENS = 2**19
 """What is held in memory at a time."""
@@ -65,40 +66,55 @@ def shuffled_passes(
 
 
 class SkipGram:
-    """The vectors of `nodes` nodes while they are trained."""
+    """The vectors of `nodes` nodes while they are trained, on sentences of at most `longest` tokens."""
 
-    def __init__(self, nodes: int, dimensions: int, rng: np.random.Generator) -> None:
-        self._nodes, self._rng = nodes, rng
-        self._matrix = _aligned_zeros(2 * nodes, -(-dimensions // LANES) * LANES)
-        self._slot_of = np.zeros((min(numba.get_num_threads(), SHARDS), 2 * nodes), dtype=np.int32)
+    def __init__(self, nodes: int, dimensions: int, longest: int, rng: np.random.Generator) -> None:
+        self._nodes, self._longest, self._rng = nodes, longest, rng
+        capacity, workers = POOL + 2 * (SHARD_TOKENS + 2 * longest), min(numba.get_num_threads(), SHARDS)
+        # One matrix holds the nodes, the same as contexts, and each shard's copies.
+        self._matrix = _aligned_zeros(2 * nodes + SHARDS * capacity, -(-dimensions // LANES) * LANES)
+        self._spare = 2 * nodes + capacity * np.arange(SHARDS)
+        self._number_of = np.zeros((workers, 2 * nodes), dtype=np.int32)
+        self._scratch = np.zeros((workers, 2 * (SHARDS + 1) * capacity), dtype=np.int32)
         self.vectors = self._matrix[:nodes, :dimensions]
         self.vectors[:] = (rng.random((nodes, dimensions), dtype=np.float32) - 0.5) * (2 / dimensions)
 
     def learn(self, sentences: Sentences, objective: Objective, done: tuple[float, float]) -> None:
         """Train on a chunk. The rate falls to zero as `done`, the share of all training, rises to one."""
+        if np.diff(sentences.offsets).max() > self._longest:
+            raise ValueError(f"A sentence is longer than the {self._longest} tokens that there is room for")
+        task = self._task(sentences, objective, done)
+        train(self._matrix, task, self._plan(task), self._scratch)
+
+    def _task(self, sentences: Sentences, objective: Objective, done: tuple[float, float]) -> Task:
         tokens, offsets = sentences.tokens.astype(np.int32, copy=False), sentences.offsets
         stride = max(SHARD_TOKENS, len(tokens) // (len(offsets) - 1))
         rounds = -(-len(tokens) // (SHARDS * stride))
-        cuts = np.searchsorted(offsets, np.minimum(np.arange(rounds * SHARDS + 1) * stride, len(tokens)))
-        shift, seed = 0 if objective.tied else self._nodes, stream(self._rng)
-        task = Task(
-            tokens, offsets, cuts, objective.noise, shift, objective.window, objective.negatives, objective.headed, seed
+        return Task(
+            tokens,
+            offsets,
+            cuts=np.searchsorted(offsets, np.minimum(np.arange(rounds * SHARDS + 1) * stride, len(tokens))),
+            rates=(objective.rate * (1 - np.linspace(*done, rounds, endpoint=False))).astype(np.float32),
+            noise=objective.noise,
+            context_shift=0 if objective.tied else self._nodes,
+            window=objective.window,
+            negatives=objective.negatives,
+            headed=objective.headed,
+            seed=stream(self._rng),
         )
-        rates = (objective.rate * (1 - np.linspace(*done, rounds, endpoint=False))).astype(np.float32)
-        longest = int(np.diff(offsets[cuts]).max(initial=0))
-        train_rounds(self._matrix, task, rates, self._buffers(2 * longest + max(POOL, objective.negatives + LANES)))
 
-    def _buffers(self, capacity: int) -> Buffers:
-        slots, workers = SHARDS * capacity, len(self._slot_of)
-        return Buffers(
-            copies=_aligned_zeros(slots, self._matrix.shape[1]),
-            rows=np.zeros(slots, dtype=np.int32),
-            strain=np.zeros(slots, dtype=np.float32),
-            ends=np.zeros(SHARDS, dtype=np.int64),
-            slot_of=self._slot_of,
-            slots=np.zeros((workers, 5, slots + 1), dtype=np.int32),
-            sums=np.zeros((workers, slots, 3), dtype=np.float32),
+    def _plan(self, task: Task) -> Plan:
+        first = 2 * task.offsets[task.cuts] + POOL * np.arange(len(task.cuts))
+        plan = Plan(
+            first,
+            self._spare,
+            seats=np.empty(first[-1], dtype=np.int32),
+            copies=np.empty(len(first) - 1, dtype=np.int32),
+            origins=np.empty((first[-1], 2), dtype=np.int32),
+            blends=np.empty((first[-1], 2), dtype=np.float32),
         )
+        fill_plan(task, plan, self._number_of)
+        return plan
 
 
 def unit_length(vectors: FloatArray) -> FloatArray:
