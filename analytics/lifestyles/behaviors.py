@@ -77,7 +77,7 @@ class Sample:
 
 
 def draw_sample(activities: Sequence[Activity], categories: pd.Index, size: int, rng: Generator) -> Sample:
-    """Up to `size` people of each city. Times are used if most people of every city have them, and then only such people."""
+    """Up to `size` people of each city: those with times if every city has mostly such, else any, without times."""
     times = all(each.timed[each.eligible].mean() >= 0.5 for each in activities)
     vectors, visits = [], []
     for each in activities:

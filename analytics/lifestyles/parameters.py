@@ -63,6 +63,8 @@ class LifestyleParameters(AnalysisParameters):
             raise ValueError("min_minutes is above max_minutes, so no visit would count")
         if self.max_rank and self.min_rank >= self.max_rank:
             raise ValueError("min_rank must be below max_rank")
+        if self.name and self.name.split("_")[0] in ("entropy", "people", "shuffled"):
+            raise ValueError(f"the name {self.name!r} would clash with a property of the main result: choose another")
         if self.model and (self.max_rank or self.lda):
             raise ValueError("max_rank and lda examine a new fit: leave them out, or leave out model")
         return self

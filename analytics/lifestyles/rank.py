@@ -44,7 +44,7 @@ def compare_ranks(
 
 
 def held_out_error(matrix: csr_array, k: int, split: tuple[BoolArray, BoolArray], rng: Generator) -> float:
-    """Owen and Perry's bi-cross-validation: the loss per person on a block predicted from the other three (Equation 5)."""
+    """Bi-cross-validation: the loss per person on one block, predicted from the other three (Equation 5)."""
     rows, columns = split
     held, kept = matrix[rows], matrix[~rows]
     fit = nmf.factorize_repeatedly(kept[:, ~columns], k, rng, restarts=RESTARTS_PER_HOLDOUT)[0]
@@ -72,7 +72,7 @@ def _describe(fits: list[nmf.Factors], rng: Generator) -> dict[str, float]:
 
 
 def _judge(errors: pd.DataFrame) -> pd.DataFrame:
-    """Suggest the lowest rank within two standard errors of the best. Ranks share their holdouts, so errors are paired."""
+    """Suggest the lowest rank within two standard errors of the best. Ranks share holdouts, so errors are paired."""
     excess = errors - errors.loc[errors.mean(axis=1).idxmin()]
     suggested = (excess.mean(axis=1) <= 2 * excess.sem(axis=1)).idxmax()
     return pd.DataFrame(

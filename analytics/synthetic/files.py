@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
@@ -33,6 +34,8 @@ def write_city(folder: str | Path, **parameters: Any) -> list[Path]:
         raise InputError(f"Cannot write into {folder}: {error.strerror}. Give another folder.") from None
     files = [_write_areas(synthetic.areas, folder / "areas.geojson")]
     files += [_write_table(getattr(synthetic, table), folder / f"{table}.csv") for table in TABLES]
+    if synthetic.parameters.pings:
+        files.append(_write_pings(synthetic, folder / "pings.parquet"))
     return files + _write_truth(synthetic, folder / "truth")
 
 
@@ -59,6 +62,13 @@ def _write_areas(areas: pd.DataFrame, file: Path) -> Path:
     pyogrio.write_arrow(
         pa.Table.from_pandas(table), file, geometry_name="geometry", geometry_type="Polygon", crs="EPSG:4326"
     )
+    return file
+
+
+def _write_pings(synthetic: SyntheticCity, file: Path) -> Path:
+    from analytics.synthetic.pings import make_pings
+
+    make_pings(synthetic.visits, synthetic.places, np.random.default_rng(synthetic.parameters.seed)).to_parquet(file)
     return file
 
 
