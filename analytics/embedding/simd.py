@@ -17,7 +17,7 @@ _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INT32 = ir.IntType(32)
 
 
-class _Emitter:
+class Emitter:
     """Writes vector instructions over the arguments of an intrinsic."""
 
     def __init__(self, context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -107,7 +107,7 @@ def descend(_: Any, matrix: Any, row: Any, targets: Any, at: Any, positives: Any
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        emit = _Emitter(context, builder, signature, arguments)
+        emit = Emitter(context, builder, signature, arguments)
         matrix, row, targets, at, positives, pull, push = emit.arguments
         own = emit.row(matrix, row)
         places = [builder.gep(targets.data, [builder.add(at, at.type(lane))]) for lane in range(LANES)]
@@ -127,7 +127,7 @@ def copy_row(_: Any, matrix: Any, row: Any, source: Any) -> Any:
     """`matrix[row] = matrix[source]`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        emit = _Emitter(context, builder, signature, arguments)
+        emit = Emitter(context, builder, signature, arguments)
         matrix, row, source = emit.arguments
         own, other = emit.row(matrix, row), emit.row(matrix, source)
         with emit.columns(matrix) as (column, _):
@@ -141,7 +141,7 @@ def blend_row(_: Any, matrix: Any, row: Any, keep: Any, source: Any, take: Any) 
     """`matrix[row] = keep * matrix[row] + take * matrix[source]`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        emit = _Emitter(context, builder, signature, arguments)
+        emit = Emitter(context, builder, signature, arguments)
         matrix, row, keep, source, take = emit.arguments
         own, other = emit.row(matrix, row), emit.row(matrix, source)
         keep, take = emit.spread(keep), emit.spread(take)
@@ -158,7 +158,7 @@ def prefetch_row(_: Any, matrix: Any, row: Any, for_writing: Any) -> Any:
     hints = [_INT32(int(for_writing.literal_value)), _INT32(3), _INT32(1)]
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        emit = _Emitter(context, builder, signature, arguments)
+        emit = Emitter(context, builder, signature, arguments)
         matrix, row, _ = emit.arguments
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT32, _INT32, _INT32])
         prefetch, own = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), emit.row(matrix, row)
