@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
@@ -19,6 +20,7 @@ from graphstore.features import FEATURES
 from graphstore.geography import shapes
 from graphstore.ledger import Ledger
 from graphstore.loading.options import KINDS, LoadOptions
+from graphstore.loading.stamps import stamp
 from graphstore.parameters import Parameters
 from graphstore.results.run import USERS_OWN
 
@@ -122,6 +124,11 @@ class City:
             load | {"ledger": Ledger(**json.loads(load["ledger"])), "parameters": json.loads(load["parameters"])}
             for load in (row["load"] for row in self.store.rows(statement("store/loads"), city=self.name))
         ]
+
+    def has_loaded(self, kind: str, files: Iterable[Path], parameters: Parameters) -> bool:
+        """Whether these files, as they are now, were loaded with these parameters."""
+        mark = stamp(kind, files, parameters)
+        return mark is not None and any(load.get("stamp") == mark for load in self.loads())
 
     def areas(
         self, level: str = "block_group", columns: Iterable[str] | None = None, geometry: bool = False

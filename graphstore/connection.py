@@ -54,12 +54,12 @@ class Connection:
             return list(result.keys()), result.data()
 
     @contextmanager
-    def transaction(self) -> Iterator[Transaction]:
+    def transaction(self, **metadata: Any) -> Iterator[Transaction]:
         """Commit if the block ends normally. Never retried, since a write is computed from what was read."""
         with (
             self._translated(),
             self._driver.session(database=self._database) as session,
-            session.begin_transaction(timeout=0) as transaction,
+            session.begin_transaction(metadata, timeout=0) as transaction,
         ):
             try:
                 yield transaction

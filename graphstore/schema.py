@@ -25,8 +25,10 @@ KEYS = dict.fromkeys((*CITY_LABELS, "POI"), ("city", "id")) | {
 }
 
 AREA_LABELS = {"block_group": "CBG", "tract": "Tract"}
-OWN_PROPERTIES = frozenset(
-    ["city", "id", "point", "latitude", "longitude", "geometry", "derived", "tract", "name", "category", "parent_category", "naics", "parent", "private", "given_home", "level", "analysis", "key", "run", "panel_periods", "panel_devices"]
+OWN_PROPERTIES = (
+    *("city", "id", "point", "latitude", "longitude", "geometry", "derived", "tract", "panel_periods", "panel_devices"),
+    *("name", "category", "parent_category", "naics", "parent", "private", "given_home"),
+    *("level", "analysis", "key", "run"),
 )
 """Properties that neither a column of an area table nor a result may take."""
 RESULT_PREFIXES = ("embedding_", "community_", "affinity_", "lifestyle")

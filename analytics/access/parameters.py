@@ -2,13 +2,15 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from analytics.parameters import AnalysisParameters
+from graphstore.errors import nearest_name
 from graphstore.parameters import Names
 
 TREATMENTS = ("female_ratio", "white_ratio", "bachelor_ratio", "income", "disability_ratio")
 COVARIATES = (*TREATMENTS, "young_ratio", "old_ratio")
+EVALUATIONS = ("convergence", "proximity", "projection", "top_places", "prediction", "none")
 
 Level = Literal["block_group", "tract"]
 
@@ -58,9 +60,21 @@ class CraneParameters(AccessParameters):
     """Weight of the squared distances between nearby block groups."""
     spatial_km: float = Field(default=2.5, gt=0, le=100)
     """Distance under which block groups are nearby."""
+    shrinkage: float = Field(default=0.1, ge=0, le=100)
+    """Pull of POIs and block groups towards zero, in walks; the paper has none."""
     evaluate: Names = ("convergence", "proximity", "projection", "top_places")
     """Evaluation to store: convergence, proximity, projection, top_places, prediction, or none."""
     splits: int = Field(default=5, ge=1, le=100)
     """80/20 splits of the prediction task."""
+    top: int = Field(default=10, ge=1, le=1_000)
+    """POIs to list for each category and feature level."""
     transfer_from: str | None = None
     """Another city on which to fit embeddings and regressor, to predict this one."""
+
+    @field_validator("evaluate")
+    @classmethod
+    def _known_evaluations(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        for name in names:
+            if name not in EVALUATIONS:
+                raise ValueError(f"there is no evaluation {name!r}. {nearest_name(name, EVALUATIONS)}")
+        return names

@@ -9,6 +9,7 @@ import typer
 import graphstore
 from analytics.cli.options import Yes, confirm
 from graphstore.errors import InputError
+from graphstore.progress import say
 from graphstore.server.local import LocalServer
 
 app = typer.Typer(help="Run the local Neo4j server.", no_args_is_help=True)
@@ -58,10 +59,8 @@ def browser() -> None:
 def backup(file: Annotated[Path, typer.Argument(help="A new file, which only you can read.")]) -> None:
     """Write the whole database to one file. The server stops for a moment."""
     server = _server()
-    with graphstore.connect() as store:
-        # Let writes that are under way end first.
-        with store.locked(store.cities()):
-            pass
+    with graphstore.connect() as store, store.locked(store.cities()):
+        say("No write is under way. Backing up…")
     server.backup(file)
     print(f"Backed up to {file}.")
 

@@ -23,16 +23,16 @@ def detect_stays(tracks: Tracks, rule: StayRule) -> pa.Table:
     roaming_m, gap_s = float(rule.roaming_distance_m), 60.0 * rule.max_gap_minutes
     area_m2 = float(rule.max_hull_area_m2) if rule.rule == "hull" else math.inf
     runs, centres = find_runs(tracks.bounds, *pings, roaming_m, 60.0 * rule.min_stay_minutes, gap_s, area_m2)
-    person, first, last = np.ascontiguousarray(runs.T)
-    follows = np.zeros(len(runs), bool)
+    person, first, last = runs
+    follows = np.zeros(len(person), bool)
     follows[1:] = (person[1:] == person[:-1]) & lingered(*pings, last[:-1], first[1:], centres, roaming_m, gap_s)
     return pa.table(
         {
             "user": tracks.user.take(person),
             "start": tracks.time[first].astype(np.int64),
             "end": tracks.time[last].astype(np.int64),
-            "latitude": centres[:, 0],
-            "longitude": centres[:, 1],
+            "latitude": centres[0],
+            "longitude": centres[1],
             "pings": last - first + 1,
             "follows": follows,
             "opens": first == tracks.bounds[person],

@@ -76,7 +76,7 @@ def _in_order(visits: pd.DataFrame) -> tuple[pd.DataFrame, IntArray]:
 
 
 def _distinct(visits: pd.DataFrame) -> pd.DataFrame:
-    """One row for each (person, place, start). It keeps the longest duration, so the order of loads is of no account."""
+    """One row for each (person, place, start). The longest duration wins, whatever the order of loads."""
     visits, keys = _in_order(visits)
     return visits[(np.diff(keys, prepend=-1) != 0) | (np.diff(visits["start"], prepend=np.nan) != 0)]
 

@@ -88,7 +88,7 @@ def _read_file(table: Table, ledger: Ledger) -> _File:
     given = {"tract": values.identifier(table, "tract")} if "tract" in table and not of_tracts else {}
     rows = locations.locate(table.arrow(id=key, **given, **locations.expressions(table)).to_pandas(), table)
     fields = [field for field in table.positions if field not in _NOT_MEASURES]
-    spellings = {*AREA, *_NOT_MEASURES, *(name for field in FIELDS.names for name in FIELDS.spellings(field))}
+    spellings = {*AREA, *_NOT_MEASURES, *(name for names in FIELDS.spellings.values() for name in names)}
     rows = records.with_ids(rows.join(measures.read_measures(table, fields, spellings)), "id", ledger)
     larger = geoids.is_larger_area(rows["id"])
     ledger.drop("neither a block group nor a tract", larger.sum())

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from graphstore.errors import InputError, nearest_name
 from graphstore.reading.options import ReadOptions
@@ -28,9 +29,13 @@ class Fields:
     advice: str = ""
     """Added to the message for a missing field."""
 
-    def spellings(self, field: str) -> list[str]:
-        others = self.names[field]
-        return [plain(name) for name in (others if field in others else (field, *others))]
+    @cached_property
+    def spellings(self) -> dict[str, list[str]]:
+        """Every plain header of each field, best first."""
+        return {
+            field: [plain(name) for name in (others if field in others else (field, *others))]
+            for field, others in self.names.items()
+        }
 
 
 def plain(header: str) -> str:
@@ -45,8 +50,8 @@ def match(headers: Sequence[str], fields: Fields, options: ReadOptions) -> dict[
         positions.setdefault(plain(header), []).append(position)
     found = {field: positions[plain(header)] for field, header in options.column.items() if _names(header, positions)}
     taken = {plain(options.column[field]) for field in found}
-    for field in fields.names:
-        free = [name for name in fields.spellings(field) if name in positions and name not in taken]
+    for field, spellings in fields.spellings.items():
+        free = [name for name in spellings if name in positions and name not in taken]
         if free and field not in found and options.column.get(field) != "":
             found[field] = positions[free[0]]
             taken.add(free[0])

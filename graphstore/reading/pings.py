@@ -14,7 +14,7 @@ from graphstore.errors import InputError
 from graphstore.ledger import Ledger
 from graphstore.reading import files, headers, values
 from graphstore.reading.headers import LATITUDE, LONGITUDE, TIME, USER, Fields
-from graphstore.reading.pings_columns import NO_TIME, Converter, Pings, is_plain
+from graphstore.reading.pings_columns import NO_TIME, Converter, Pings, arrow_backed
 from graphstore.reading.pings_options import PingOptions
 from graphstore.reading.pings_tracks import READERS, read_track
 from graphstore.reading.polygons import NORTHERNMOST, SOUTHERNMOST
@@ -103,6 +103,7 @@ class PingReader:
         if isinstance(file, Path) and _is_track(file):
             yield from self._read_track(file, name, account.ledger)
             return
+        file = arrow_backed(file) if isinstance(file, pd.DataFrame) else file
         with open_table(file, NAMELESS if name else FIELDS, self.options, connection) as table:
             convert, own = Converter(table, self.timezone, self.options), Account()
             for cells in _batches(table, file, rows):
@@ -151,8 +152,8 @@ def _batches(table: Table, file: File, rows: int) -> Iterator[pa.RecordBatch]:
     """The raw cells of our fields. A DataFrame's are taken where they lie."""
     if isinstance(file, pd.DataFrame) and file.shape[1] == len(table.scan.headers):
         columns = {name: file.iloc[:, position] for name, position in table.positions.items()}
-        if all(map(is_plain, columns.values())):
-            arrays = {name: pa.array(column, from_pandas=column.dtype.kind != "f") for name, column in columns.items()}
+        if all(column.dtype != object for column in columns.values()):
+            arrays = {name: pa.array(column) for name, column in columns.items()}
             yield from filter(len, pa.table(arrays).combine_chunks().to_batches(rows))
             return
     selected = ", ".join(f'{table.column(name)} AS "{name}"' for name in table.positions)

@@ -100,6 +100,13 @@ def _encoded(cells: pa.Array) -> tuple[pa.Array, IntArray]:
     return encoded.dictionary, encoded.indices.to_numpy()
 
 
-def is_plain(column: pd.Series) -> bool:
-    """Whether Arrow takes the column as it is."""
-    return column.dtype != object and not column.dtype.name.startswith("period")
+def arrow_backed(frame: pd.DataFrame) -> pd.DataFrame:
+    """The same cells, with floats and times as Arrow sees them, which spares each later reader a search for blanks."""
+    viewed = frame.copy(deep=False)
+    for position, (_, column) in enumerate(frame.items()):
+        if column.dtype == np.float64:
+            viewed.isetitem(position, pd.arrays.ArrowExtensionArray(pa.array(column.to_numpy())))
+        elif isinstance(column.array, pd.arrays.DatetimeArray) and column.array.asi8.min(initial=0) != NO_TIME:
+            ticks = pa.array(column.array.asi8).view(pa.timestamp(column.dt.unit, column.dt.tz and "UTC"))
+            viewed.isetitem(position, pd.arrays.ArrowExtensionArray(ticks))
+    return viewed

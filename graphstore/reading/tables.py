@@ -95,16 +95,14 @@ class Table:
         self.positions[f"#{position}"] = position
         return f"#{position}"
 
-    def require(self, field: str, expression: str, unless: str, complaint: str) -> str:
-        """`expression`, which refuses the file at a row where `unless` holds. `complaint` follows the cell's value."""
-        self._checks.append(_Check(field, unless, complaint))
-        return f"CASE WHEN {unless} THEN error('check {len(self._checks) - 1} failed') ELSE {expression} END"
+    def failure(self, field: str, condition: str, complaint: str) -> str:
+        """SQL that refuses the file if it is reached. The message shows the first row where `condition` holds."""
+        self._checks.append(_Check(field, condition, complaint))
+        return f"error('check {len(self._checks) - 1} failed')"
 
-    def first_of(self, field: str, readings: Sequence[str], blank: str, complaint: str) -> str:
-        """The first reading that is not NULL. A cell that has none is refused unless `blank` holds."""
-        self._checks.append(_Check(field, f"coalesce({', '.join(readings)}) IS NULL AND NOT ({blank})", complaint))
-        refusal = f"CASE WHEN NOT ({blank}) THEN error('check {len(self._checks) - 1} failed') END"
-        return f"coalesce({', '.join(readings)}, {refusal})"
+    def require(self, field: str, expression: str, unless: str, complaint: str) -> str:
+        """`expression`, which refuses the file at a row where `unless` holds."""
+        return f"CASE WHEN {unless} THEN {self.failure(field, unless, complaint)} ELSE {expression} END"
 
     def arrow(self, /, **expressions: str) -> pa.Table:
         """Every row, in memory and in the source's order."""
@@ -140,7 +138,7 @@ class Table:
         """Turn what DuckDB raises over these rows into a message with the file, the row, the cause and the mend."""
         try:
             yield
-        except (duckdb.InvalidInputException, duckdb.ConversionException, duckdb.IOException) as error:
+        except (duckdb.InvalidInputException, duckdb.DataError, duckdb.OperationalError) as error:
             if failed := re.fullmatch(r"Invalid Input Error: check (\d+) failed", str(error).splitlines()[0]):
                 check = self._checks[int(failed[1])]
                 raise self.refusal(check.field, check.condition, check.complaint) from None
@@ -149,6 +147,8 @@ class Table:
 
 def _damaged(error: Exception) -> str:
     cause = (str(error).splitlines() or [type(error).__name__])[0][:200].rstrip(".")
+    if isinstance(error, duckdb.OutOfMemoryException) or "No space left" in cause:
+        return f": there is no room to read it ({cause}). Split it, or set TMPDIR to a folder on a larger disk."
     return f": it cannot be read ({cause}). Check that it is whole, and in the format that its name says."
 
 
@@ -161,7 +161,7 @@ def connect(memory_limit: str | None = None, threads: int | None = None) -> Iter
         TemporaryDirectory(prefix="urbangraph-") as spill,
         duckdb.connect(config={"temp_directory": spill} | {k: v for k, v in settings.items() if v is not None}) as db,
     ):
-        db.execute("SET enable_progress_bar = false; SET enable_geoparquet_conversion = false; SET TimeZone = 'UTC'")
+        db.execute("SET enable_progress_bar = false; SET enable_geoparquet_conversion = false")
         db.execute("SET python_enable_replacements = false; SET enable_external_file_cache = false")
         # It would lift the slow readings of odd cells out of their CASE, and run them on every cell.
         db.execute("SET disabled_optimizers = 'common_subexpressions'")

@@ -43,7 +43,9 @@ def instant(table: Table, field: str, timezone: str, options: ReadOptions) -> st
         readings, is_local = _from_text(table, field)
     if is_local:
         table.notes.append(f"Times without a zone were read as {timezone} time.")
-    return table.first_of(field, readings, values.blank(table, field), _COMPLAINT)
+    filled = f"NOT {values.blank(table, field)}"
+    refusal = table.failure(field, f"coalesce({', '.join(readings)}) IS NULL AND {filled}", _COMPLAINT)
+    return f"coalesce({', '.join(readings)}, CASE WHEN {filled} THEN {refusal} END)"
 
 
 def _number(table: Table, field: str) -> str:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 MAX_DIMENSIONS = 4096
 MAX_NAME_LENGTH = 200
+_SCALARS = ("string", "floating", "integer", "mixed-integer-float", "boolean", "empty")
 
 
 class Output:
@@ -43,6 +44,12 @@ class Output:
             raise InputError(f"{name} needs one value or one vector for each of {len(ids):,} ids, not {values.shape}.")
         if values.ndim == 2:
             values = _vectors(name, values)
+        elif values.dtype.kind == "u" and values.max(initial=0) >= 2**63:
+            raise InputError(f"{name} has whole numbers beyond 63 bits.")
+        elif pd.api.types.infer_dtype(values) not in _SCALARS:
+            raise InputError(f"{name} must be numbers or text, or a 2-D array of vectors.")
+        elif values.dtype == object:
+            values = pd.Series(values).convert_dtypes().to_numpy(object)
         present = ~pd.isna(values) if values.ndim == 1 else ~np.isnan(values[:, 0])
         self.values[label, name] = ids[present], values[present]
 

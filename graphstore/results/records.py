@@ -24,6 +24,8 @@ class RunRecord:
     notes: list[str]
     stale: bool = False
     """Whether something that the run read has changed since."""
+    whole: bool = True
+    """Whether no later run has taken any of its keys."""
 
     def to_node(self) -> dict[str, Any]:
         return {
@@ -35,6 +37,7 @@ class RunRecord:
             "version": self.version,
             "at": self.at,
             "status": "stale" if self.stale else "complete",
+            "keys": self.keys,
             "notes": self.notes,
             "tables": list(self.tables),
         } | {TABLE_PREFIX + name: table.to_parquet(compression="zstd") for name, table in self.tables.items()}
@@ -47,4 +50,5 @@ class RunRecord:
             parameters=json.loads(node["parameters"]),
             tables={name: pd.read_parquet(io.BytesIO(node[TABLE_PREFIX + name])) for name in node["tables"]},
             stale=node["status"] == "stale",
+            whole=set(keys) == set(node.get("keys", keys)),
         )

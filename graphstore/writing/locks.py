@@ -30,7 +30,7 @@ class Locks:
             if not wanted:
                 yield []
                 return
-            with self._connection.transaction() as holder:
+            with self._connection.transaction(locks=wanted) as holder:
                 self._wait_for(holder, wanted)
                 self._held |= dict.fromkeys(wanted, holder)
                 try:

@@ -75,6 +75,33 @@ def _grow(
 
 
 @njit(cache=True, nogil=True)
+def _obvious_run(
+    time: FloatArray,
+    latitude: FloatArray,
+    longitude: FloatArray,
+    first: int,
+    end: int,
+    plane: Plane,
+    roaming_m: float,
+    gap_s: float,
+    area_m2: float,
+) -> tuple[int, complex]:
+    """Where the run from `first` stops and the sum of its points, if their bounding box alone can tell; else -1."""
+    west, east, south, north, total = 0.0, 0.0, 0.0, 0.0, 0j
+    for k in range(np.uint64(first + 1), np.uint64(end)):
+        if time[k] - time[k - np.uint64(1)] > gap_s:
+            return np.int64(k), total
+        point = _project(plane, latitude[k], longitude[k])
+        west, east = min(west, point.real), max(east, point.real)
+        south, north = min(south, point.imag), max(north, point.imag)
+        corner = complex(max(point.real - west, east - point.real), max(point.imag - south, north - point.imag))
+        if squared(corner) > roaming_m**2 or (east - west) * (north - south) > area_m2:
+            return np.int64(k) if max(corner.real, corner.imag) > roaming_m else -1, total
+        total += point
+    return end, total
+
+
+@njit(cache=True, nogil=True)
 def _last_beyond(latitude: FloatArray, longitude: FloatArray, plane: Plane, point: complex, limit_m: float) -> int:
     """The last ping farther than the limit from the point, or -1."""
     k = len(latitude) - 1
@@ -84,15 +111,12 @@ def _last_beyond(latitude: FloatArray, longitude: FloatArray, plane: Plane, poin
 
 
 @njit(cache=True, nogil=True)
-def _centre(
-    latitude: FloatArray, longitude: FloatArray, plane: Plane, by_hull: bool, points: Points
-) -> tuple[float, float]:
+def _centre(latitude: FloatArray, longitude: FloatArray, plane: Plane, by_hull: bool, points: Points) -> complex:
     total = 0j
     for k in range(len(latitude)):
         points[k] = _project(plane, latitude[k], longitude[k])
         total += points[k]
-    centre = area_and_centroid(points[: keep_hull(points[: len(latitude)])])[1] if by_hull else total / len(latitude)
-    return plane[0] + centre.imag / DEGREE_M, wrapped(plane[1] + centre.real / plane[2])
+    return area_and_centroid(points[: keep_hull(points[: len(latitude)])])[1] if by_hull else total / len(latitude)
 
 
 @njit(cache=True, nogil=True)
@@ -110,9 +134,9 @@ def find_runs(
 
     Person p has the pings from `bounds[p]` to `bounds[p + 1]`. An infinite area gives the diameter rule.
     """
-    runs, centres = np.empty((len(time) // 2, 3), np.int64), np.empty((len(time) // 2, 2))
+    runs, centres = np.empty((3, len(time) // 2), np.int64), np.empty((2, len(time) // 2))
     rim = np.empty(len(time), np.complex128)
-    found = 0
+    found, by_hull = 0, area_m2 < math.inf
     for person in range(len(bounds) - 1):
         first, due, end = bounds[person], bounds[person], bounds[person + 1]
         while first < end:
@@ -124,12 +148,19 @@ def find_runs(
             if squared(_project(plane, latitude[due], longitude[due])) > roaming_m**2:
                 first += 1
                 continue
-            rest = slice(first, end)
-            stop = first + _grow(time[rest], latitude[rest], longitude[rest], plane, roaming_m, gap_s, area_m2, rim)
+            stop, total = _obvious_run(time, latitude, longitude, first, end, plane, roaming_m, gap_s, area_m2)
+            obvious = stop >= 0
+            if not obvious:
+                rest = slice(first, end)
+                stop = first + _grow(time[rest], latitude[rest], longitude[rest], plane, roaming_m, gap_s, area_m2, rim)
             run = slice(first, stop)
             if stop > due:
-                runs[found] = person, first, stop - 1
-                centres[found] = _centre(latitude[run], longitude[run], plane, area_m2 < math.inf, rim)
+                centre = total / (stop - first)
+                if by_hull or not obvious:
+                    centre = _centre(latitude[run], longitude[run], plane, by_hull, rim)
+                runs[0, found], runs[1, found], runs[2, found] = person, first, stop - 1
+                centres[0, found] = plane[0] + centre.imag / DEGREE_M
+                centres[1, found] = wrapped(plane[1] + centre.real / plane[2])
                 found += 1
                 first = stop
             elif time[stop] - time[stop - 1] > gap_s:
@@ -138,7 +169,7 @@ def find_runs(
                 # Every run that holds a ping too far from the one that ended this run is shorter still.
                 ender = _project(plane, latitude[stop], longitude[stop])
                 first += max(_last_beyond(latitude[run], longitude[run], plane, ender, roaming_m), 0) + 1
-    return runs[:found].copy(), centres[:found].copy()
+    return runs[:, :found].copy(), centres[:, :found].copy()
 
 
 @njit(cache=True, nogil=True)
@@ -155,7 +186,7 @@ def lingered(
     """Whether there is no gap from each `first` ping to its `last`, and all between them lie near the centre."""
     result = np.ones(len(first), np.bool_)
     for stay in range(len(first)):
-        plane = _plane(centres[stay, 0], centres[stay, 1])
+        plane = _plane(centres[0, stay], centres[1, stay])
         for k in range(first[stay] + 1, last[stay] + 1):
             gone = k < last[stay] and squared(_project(plane, latitude[k], longitude[k])) > roaming_m**2
             if gone or time[k] - time[k - 1] > gap_s:

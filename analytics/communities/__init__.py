@@ -1,0 +1,1 @@
+"""Communities of people in the co-location network, and how far neighbours share them."""

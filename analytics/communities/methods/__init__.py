@@ -1,0 +1,1 @@
+"""One file per method, named after it, with one function `fit(network, parameters) -> Model`."""

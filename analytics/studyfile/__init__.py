@@ -1,0 +1,1 @@
+"""A whole study, from files to report, in one TOML file."""

@@ -1,0 +1,80 @@
+"""Published results of DeepWalk and BiNE.
+
+DeepWalk: Micro-F1 of one-against-the-rest logistic regression on BlogCatalog (Tang and Liu 2009), as the mean of
+three random splits, with the published 80 walks of 40, window 10 and 128 dimensions. BiNE: top-10 recommendation on
+the DBLP split of Gao et al. (2018), with the default parameters. `URBANGRAPH_REFERENCES` names the folder that holds
+`blogcatalog.mat`, `bine_dblp_rating_train.dat` and `bine_dblp_rating_test.dat`.
+"""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy import io, sparse
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score
+from sklearn.multiclass import OneVsRestClassifier
+
+from analytics.communities.methods.bine import bine
+from analytics.communities.network import Colocation
+from analytics.communities.parameters import CommunityParameters
+from analytics.embedding.node2vec import deepwalk
+from analytics.embedding.parameters import EmbeddingParameters
+
+PUBLISHED_MICRO_F1 = {0.1: 0.3586, 0.5: 0.4151, 0.9: 0.4240}
+PUBLISHED_RECOMMENDATION = {"F1": 0.1132, "MAP": 0.2041}
+TOP = 10
+
+
+def micro_f1(vectors: np.ndarray, groups: np.ndarray, labelled: float, seed: int) -> float:
+    """Each test node is given as many of its likeliest groups as it truly has."""
+    train, test = np.split(np.random.default_rng(seed).permutation(len(vectors)), [int(labelled * len(vectors))])
+    known = groups[train].any(axis=0)
+    model = OneVsRestClassifier(LogisticRegression(solver="liblinear")).fit(vectors[train], groups[train][:, known])
+    chances = np.zeros(groups[test].shape)
+    chances[:, known] = model.predict_proba(vectors[test])
+    ranks = np.argsort(np.argsort(-chances, axis=1), axis=1)
+    return f1_score(groups[test], ranks < groups[test].sum(axis=1, keepdims=True), average="micro")
+
+
+def blogcatalog(folder: Path, walks: int, splits: int) -> dict[float, float]:
+    data = io.loadmat(folder / "blogcatalog.mat")
+    vectors = deepwalk(data["network"], EmbeddingParameters(walks=walks, walk_length=40, window=10))
+    groups = data["group"].toarray() > 0
+    return {
+        labelled: np.mean([micro_f1(vectors, groups, labelled, seed) for seed in range(splits)])
+        for labelled in PUBLISHED_MICRO_F1
+    }
+
+
+def dblp(folder: Path, p: CommunityParameters) -> dict[str, float]:
+    """Rank the test set's venues for each of its authors, by dot product; an unseen author or venue scores zero."""
+    train, test = (
+        pd.read_csv(folder / f"bine_dblp_rating_{part}.dat", sep="\t", names=["author", "venue", "papers"])
+        for part in ("train", "test")
+    )
+    (rows, authors), (columns, venues) = pd.factorize(train["author"]), pd.factorize(train["venue"])
+    network = Colocation.of(sparse.csr_array((train["papers"], (rows, columns))))
+    vectors = pd.DataFrame(bine(network, p), index=authors.append(venues))
+    author, venue = (vectors.reindex(test[side].unique(), fill_value=0) for side in ("author", "venue"))
+    best = venue.index.to_numpy()[np.argsort(-author.to_numpy() @ venue.to_numpy().T, axis=1, kind="stable")[:, :TOP]]
+    truth = test.sort_values("papers", ascending=False, kind="stable").groupby("author").head(TOP)
+    wanted = truth.groupby("author")["venue"].agg(set)[author.index]
+    hits = np.array([[name in own for name in names] for names, own in zip(best, wanted, strict=True)])
+    sizes = wanted.map(len).to_numpy()
+    precision, recall = hits.mean(), (hits.sum(axis=1) / sizes).mean()
+    average_precision = (hits * hits.cumsum(axis=1) / np.arange(1, TOP + 1)).sum(axis=1) / sizes
+    return {"F1": 2 * precision * recall / (precision + recall), "MAP": average_precision.mean()}
+
+
+def run(walks: int = 80, splits: int = 3) -> list[dict[str, str]]:
+    folder = Path(os.environ["URBANGRAPH_REFERENCES"])
+    scores = [
+        (f"DeepWalk, BlogCatalog, Micro-F1 at {labelled:.0%} labelled", score, PUBLISHED_MICRO_F1[labelled])
+        for labelled, score in blogcatalog(folder, walks, splits).items()
+    ] + [
+        (f"BiNE, DBLP, {measure} at {TOP}", score, PUBLISHED_RECOMMENDATION[measure])
+        for measure, score in dblp(folder, CommunityParameters()).items()
+    ]
+    return [{"Result": name, "Ours": f"{ours:.4f}", "Published": f"{theirs:.4f}"} for name, ours, theirs in scores]

@@ -1,0 +1,81 @@
+"""The period of a row of patterns or of the panel, under one name however it was written."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+import pandas as pd
+
+from graphstore.errors import InputError
+from graphstore.periods import Span, span
+from graphstore.reading import times, values
+from graphstore.reading.options import ReadOptions
+from graphstore.reading.tables import Table
+
+NAMES = {"period": (), "start": ("date_range_start",), "end": ("date_range_end",), "year": (), "month": ()}
+UNTIL = " until "
+_UNTIL = f" || '{UNTIL}' || "
+
+
+def expression(table: Table, options: ReadOptions) -> str:
+    """SQL for the period as it is written, for `canonical_names`; empty if there is none."""
+    if "period" not in table and "start" in table:
+        return _date_range(table, options)
+    if "period" not in table and "year" in table and "month" in table:
+        written = f"{values.identifier(table, 'year')} || '-' || lpad({values.identifier(table, 'month')}, 2, '0')"
+    else:
+        given = next((field for field in ("period", "month", "year") if field in table), "period")
+        written = rf"regexp_replace({values.identifier(table, given)}, '[T ]00:00:00.*', '')"
+    return f"coalesce({written}, '')"
+
+
+def _date_range(table: Table, options: ReadOptions) -> str:
+    notes = len(table.notes)
+    seconds = [times.instant(table, field, "UTC", options) for field in ("start", "end") if field in table]
+    del table.notes[notes:]
+    # The nearest midnight in UTC has the date of a local midnight, whichever offset that was written with.
+    days = [f"(DATE '1970-01-01' + round({instant} / 86400)::INT)::VARCHAR" for instant in seconds]
+    undated = " OR ".join(values.blank(table, field) for field in ("start", "end") if field in table)
+    refusal = table.failure("start", undated, "begins a period that lacks a date. Give both of its dates.")
+    return f"coalesce({_UNTIL.join(days)}, {refusal})"
+
+
+def canonical_names(written: Iterable[str], file: str) -> list[str]:
+    """The name under which each period is kept."""
+    try:
+        return [_canonical(period) for period in written]
+    except InputError as error:
+        raise InputError(f"{file}: {error} Correct it.") from None
+
+
+def _canonical(written: str) -> str:
+    """A whole year or month by its own name, other dates as FIRST..LAST, and a label as it is."""
+    start, until, end = written.partition(UNTIL)
+    days = _vendor_span(start, end) if until and span(start) and span(end) else span(written)
+    if days is None:
+        return written
+    names = (f"{days.first:%Y}", f"{days.first:%Y-%m}", f"{days.first:%Y-%m-%d}..{days.last:%Y-%m-%d}")
+    return next(name for name in names if span(name) == days)
+
+
+def _vendor_span(start: str, end: str) -> Span | None:
+    """Vendors end a period on the first day after it, but a range that is a whole week or month as it stands is one."""
+    first, last = pd.Timestamp(start), pd.Timestamp(end)
+    is_whole = (last - first).days in (0, 6) or (first.is_month_start and last.is_month_end)
+    return span(f"{start}..{last if is_whole else last - pd.Timedelta(days=1):%Y-%m-%d}")
+
+
+def check_disjoint(periods: Iterable[str]) -> None:
+    """Refuse periods that would count a day twice."""
+    names = set(periods)
+    if "" in names and len(names) > 1:
+        raise InputError(
+            f"Flows without a period cannot be added to those of {max(names)!r}, since they may cover the same days. "
+            "Give every row a period, or load them as another city."
+        )
+    dated = sorted((days, name) for name in names if (days := span(name)))
+    for (days, name), (later_days, later) in pairwise(dated):
+        if days.overlaps(later_days):
+            raise InputError(
+                f"The periods {name} and {later} overlap, so their visits would count twice. "
+                "Load either weekly or monthly files into one city."
+            )

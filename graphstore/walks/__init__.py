@@ -1,0 +1,1 @@
+"""Random walks whose steps are taken in Neo4j."""

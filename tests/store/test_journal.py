@@ -1,0 +1,98 @@
+import threading
+import time
+
+import pytest
+
+import graphstore
+from graphstore import ServerError
+from graphstore.writing.journal import Step
+from graphstore.writing.steps import city_step
+from tests.graphs import load_town, snapshot, town_visits, visits
+
+RENAME = "MATCH (p:Location {city: $city, id: $id}) SET p.name = 'changed'"
+
+
+@pytest.fixture
+def in_parts(monkeypatch):
+    monkeypatch.setenv("URBANGRAPH_TRANSACTION_ROWS", "6")
+
+
+def leftovers(city):
+    return len(city.store.rows("MATCH (j:Journal) WHERE $city IN j.cities RETURN j", city=city.name))
+
+
+def test_a_write_in_parts_gives_the_graph_of_a_single_transaction(store, new_city, monkeypatch):
+    whole = load_town(new_city())
+    monkeypatch.setenv("URBANGRAPH_TRANSACTION_ROWS", "6")
+    parts = load_town(new_city())
+    assert snapshot(parts) == snapshot(whole)
+    store.drop(parts.name)
+    assert snapshot(parts) == ["{}"]
+    assert leftovers(parts) == 0
+
+
+def test_a_statement_that_fails_half_way_through_a_transaction_changes_nothing(store, city):
+    before = snapshot(load_town(city), history=True)
+    steps = [Step(RENAME, {"city": city.name, "id": "cafe"}), Step("RETURN 1 / 0", {})]
+    with pytest.raises(ServerError, match="by zero"), city.locked():
+        store.journal.commit(steps, [city.name], "test")
+    assert snapshot(city, history=True) == before
+
+
+@pytest.mark.parametrize("failure", [OSError, KeyboardInterrupt])
+def test_a_failure_half_way_through_a_write_in_parts_changes_nothing(store, city, in_parts, failure):
+    before = snapshot(load_town(city), history=True)
+
+    def steps():
+        yield from [Step(RENAME, {"city": city.name, "id": "cafe"}, rows=5)] * 4
+        raise failure
+
+    with pytest.raises(failure), city.locked():
+        store.journal.commit(steps(), [city.name], "test")
+    assert snapshot(city, history=True) == before
+    with city.locked():
+        assert leftovers(city) == 0
+
+
+def test_the_next_reader_finishes_a_sealed_write(store, city, in_parts):
+    load_town(city)
+    gate = "MATCH (p:Location {city: $city, id: 'mall'}) RETURN 1 / COUNT { (p) WHERE p.name = 'changed' }"
+    steps = [
+        city_step(city.name, {}),
+        Step(RENAME, {"city": city.name, "id": "cafe"}, rows=9),
+        Step(gate, {"city": city.name}),
+        Step(RENAME, {"city": city.name, "id": "gym"}),
+    ]
+    with pytest.raises(ServerError), city.locked():
+        store.journal.commit(steps, [city.name], "test")
+    store.rows(RENAME, city=city.name, id="mall")
+    with graphstore.connect() as other:
+        assert list(other.city(city.name).locations().dropna(subset="name").index) == ["cafe", "gym", "mall"]
+    assert leftovers(city) == 0
+
+
+def test_two_commands_on_one_city_take_turns(city):
+    def load():
+        with graphstore.connect() as other:
+            other.city(city.name, "America/New_York").load_visits(town_visits())
+
+    writers = [threading.Thread(target=load) for _ in range(2)]
+    with city.locked():
+        for writer in writers:
+            writer.start()
+        city.load_visits(visits(("ann", "cafe", "2020-03-03 09:00", 30)))
+        time.sleep(1)
+        assert len(city.visits()) == 1
+    for writer in writers:
+        writer.join()
+    assert len(city.visits()) == len(town_visits())
+    assert len(city.loads()) == 2
+
+
+def test_a_command_that_has_lost_its_lock_cannot_commit(store, city):
+    before = snapshot(load_town(city), history=True)
+    with pytest.raises(ServerError), city.locked():
+        idle = store.rows("SHOW TRANSACTIONS YIELD transactionId, metaData WHERE $city IN metaData.locks", city=city.name)
+        store.rows("TERMINATE TRANSACTIONS $ids", ids=[row["transactionId"] for row in idle])
+        city.load_visits(visits(("ann", "cafe", "2021-03-03 09:00")))
+    assert snapshot(city, history=True) == before
