@@ -4,7 +4,7 @@ import re
 
 import duckdb
 
-from graphstore.errors import InputError
+from graphstore.errors import InputError, MissingDataError
 from graphstore.reading import values
 from graphstore.reading.options import ReadOptions
 from graphstore.reading.scans import literal
@@ -16,7 +16,12 @@ UNIX_FROM_S, UNIX_TO_S = 315_532_800, 4_102_444_800
 
 _CLOCKS = (" %H:%M:%S", " %H:%M", " %H:%M:%S.%f", " %I:%M:%S %p", " %I:%M %p", "")
 _NAMED_DATES = ("%Y/%m/%d", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%d-%b-%y", "%d-%b-%Y")
-_WITH_OFFSET = ("%a %b %d %H:%M:%S %z %Y", "%Y/%m/%d %H:%M:%S %z", "%Y/%m/%d %H:%M:%S.%f %z", "%a, %d %b %Y %H:%M:%S %z")
+_WITH_OFFSET = (
+    "%a %b %d %H:%M:%S %z %Y",
+    "%Y/%m/%d %H:%M:%S %z",
+    "%Y/%m/%d %H:%M:%S.%f %z",
+    "%a, %d %b %Y %H:%M:%S %z",
+)
 _DAY_AND_MONTH = r"^\s*(\d\d?)[./-](\d\d?)[./-]\d\d"
 _ZONED = re.compile(r":\d\d(\.\d+)?\s*(Z|UTC|GMT|[-+]\d\d)|^\s*[\d.,eE+]+\s*$")
 _COMPLAINT = (
@@ -25,22 +30,27 @@ _COMPLAINT = (
 )
 
 
-def instant(table: Table, field: str, timezone: str, options: ReadOptions) -> str:
+def instant(table: Table, field: str, timezone: str | None, options: ReadOptions) -> str:
     """UTC epoch seconds as a DOUBLE; NULL if blank. Times without a zone are read in `timezone`."""
     if field not in table:
         return "NULL::DOUBLE"
-    table.connection.execute(f"SET TimeZone = {literal(timezone)}")
+    table.connection.execute(f"SET TimeZone = {literal(timezone or 'UTC')}")
     column, kind = table.column(field), table.type(field)
     if kind.startswith("timestamp") or kind == "date":
         readings, is_local = [f"epoch({column}::TIMESTAMPTZ)"], "time zone" not in kind
     elif options.time_format == "%s":
-        readings, is_local = [f"CASE WHEN abs({_number(table, field)}) < {UNIX_TO_S} THEN {_number(table, field)} END"], False
+        readings, is_local = (
+            [f"CASE WHEN abs({_number(table, field)}) < {UNIX_TO_S} THEN {_number(table, field)} END"],
+            False,
+        )
     elif options.time_format:
         readings, is_local = [_as_given(table, field, options.time_format)], not _gives_zone(options.time_format)
     elif kind in values.NUMBERS:
         readings, is_local = [_unix(f"{column}::DOUBLE")], False
     else:
         readings, is_local = _from_text(table, field)
+    if is_local and timezone is None:
+        raise MissingDataError(f"{table.name}: its times have no zone. Give --timezone, such as America/New_York.")
     if is_local:
         table.notes.append(f"Times without a zone were read as {timezone} time.")
     filled = f"NOT {values.blank(table, field)}"
@@ -65,7 +75,7 @@ def _gives_zone(time_format: str) -> bool:
 def _as_given(table: Table, field: str, time_format: str) -> str:
     parsed = f"try_strptime({values.trimmed(table, field)}, {literal(time_format)})"
     try:
-        table.connection.execute(f"SELECT try_strptime('', {literal(time_format)})")
+        table.connection.execute(f"SELECT try_strptime('', {literal(time_format)})").fetchall()
     except duckdb.Error:
         raise InputError(f"{time_format!r} is not a time format. Use codes such as '%d/%m/%Y %H:%M'.") from None
     seconds = f"epoch({parsed})" if _gives_zone(time_format) else f"epoch({parsed}::TIMESTAMPTZ)"
@@ -92,7 +102,9 @@ def _from_text(table: Table, field: str) -> tuple[list[str], bool]:
 
 def _day_and_month(table: Table, field: str) -> str:
     """Which of the two comes first, as the whole column shows it."""
-    parts = [f"try_cast(regexp_extract({values.trimmed(table, field)}, '{_DAY_AND_MONTH}', {n}) AS INT)" for n in (1, 2)]
+    parts = [
+        f"try_cast(regexp_extract({values.trimmed(table, field)}, '{_DAY_AND_MONTH}', {n}) AS INT)" for n in (1, 2)
+    ]
     [(first, second)] = table.fetch(f"SELECT max({parts[0]}), max({parts[1]}) FROM {table.view}")
     if (first > 12) == (second > 12):
         raise InputError(

@@ -39,14 +39,16 @@ class Visits:
     places: pd.DataFrame
 
 
-def read_visits(sources: Sequence[Source], options: ReadOptions, ledger: Ledger, timezone: str) -> Visits:
+def read_visits(sources: Sequence[Source], options: ReadOptions, ledger: Ledger, timezone: str | None) -> Visits:
     """Read visits. Times without a zone are taken to be in `timezone`."""
     visits, described = [], []
     for table in read_tables(sources, FIELDS, options, ledger):
         expressions = _expressions(table, timezone, options)
         rows = _usable(table.arrow(**expressions, **places.describe(table, "place")), ledger)
         visits.append(rows.select(list(expressions)))
-        described.append(places.distinct(rows.select(["place", *places.COLUMNS]).rename_columns({"place": "id"}), table))
+        described.append(
+            places.distinct(rows.select(["place", *places.COLUMNS]).rename_columns({"place": "id"}), table)
+        )
         table.note_unused()
     records.check_kept(ledger)
     rows = pa.concat_tables(visits)
@@ -56,7 +58,7 @@ def read_visits(sources: Sequence[Source], options: ReadOptions, ledger: Ledger,
     return Visits(frame, places.merge(described, ledger))
 
 
-def _expressions(table: Table, timezone: str, options: ReadOptions) -> dict[str, str]:
+def _expressions(table: Table, timezone: str | None, options: ReadOptions) -> dict[str, str]:
     start = times.instant(table, "time", timezone, options)
     return {
         "user": values.identifier(table, "user"),
@@ -73,7 +75,9 @@ def _count(table: Table) -> str:
     count = values.number(table, "count", 0, MAX_COUNT)
     timed = f"NOT {values.blank(table, 'time')}"
     whole = table.require("count", count, f"{count} % 1 != 0", "is not a whole number of visits. Correct it.")
-    complaint = "stands beside a time, which marks one visit. Read totals with --column time= or visits with --column count="
+    complaint = (
+        "stands beside a time, which marks one visit. Read totals with --column time= or visits with --column count="
+    )
     single = table.require("count", f"coalesce({count}, 1)", f"{timed} AND {count} NOT IN (0, 1)", complaint)
     return f"(CASE WHEN {timed} THEN {single} ELSE coalesce({whole}, 0) END)::BIGINT"
 
