@@ -11,6 +11,8 @@ from graphstore.results.records import RunRecord
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from graphstore import City
+
 SHOWN_ROWS = 60
 
 
@@ -43,11 +45,11 @@ class Result:
         """The tables as they are printed."""
         return {name: self.tables[name] for name in self.SHOWN if len(self.tables.get(name, ()))}
 
-    def plot(self, figure: str | None = None) -> "Figure":
-        """Draw the run's main figure, or the named one."""
+    def plot(self, figure: str | None = None, city: "City | None" = None, *, person_level: bool = False) -> "Figure":
+        """Draw the run's main figure, or the named one. A map needs the city."""
         from analytics.figures.catalog import draw
 
-        return draw(self.run, figure)
+        return draw(self.run, figure, city, person_level=person_level)
 
     def __repr__(self) -> str:
         tables = [

@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+from asyncio import CancelledError
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -18,12 +19,13 @@ Transaction = neo4j.Transaction
 
 class Connection:
     def __init__(self, uri: str, username: str, password: str | None, database: str | None) -> None:
-        uri, self.address = _checked(uri, has_password=password is not None)
-        self._database = database
+        self.uri, self.address = _checked(uri, has_password=password is not None)
+        self.auth = None if password is None else (username, password)
+        self.database = database
         with self._translated():
             self._driver = neo4j.GraphDatabase.driver(
-                uri,
-                auth=None if password is None else (username, password),
+                self.uri,
+                auth=self.auth,
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
                 connection_timeout=10,
@@ -35,37 +37,42 @@ class Connection:
 
     def rows(self, statement: str, /, **parameters: Any) -> list[Row]:
         """Run one of our statements in a transaction of its own."""
-        with self._translated(), self._driver.session(database=self._database) as session:
+        with self._session() as session:
             return [dict(record) for record in session.run(statement, parameters)]
 
     def patiently(self, statements: list[tuple[str, Row]]) -> None:
         """Run statements that are safe to repeat in one transaction, again if it collides with another."""
-        with self._translated(), self._driver.session(database=self._database) as session:
+        with self._session() as session:
             session.execute_write(lambda work: [work.run(text, values).consume() for text, values in statements])
 
     def ask(self, text: str, parameters: Mapping[str, Any], *, write: bool) -> tuple[list[str], list[Row]]:
         """Run a user's statement. The server itself refuses writes unless `write` is set."""
         mode = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
-        with (
-            self._translated(users_own=True),
-            self._driver.session(database=self._database, default_access_mode=mode) as session,
-        ):
+        with self._session(mode, users_own=True) as session:
             result = session.run(text, dict(parameters))
             return list(result.keys()), result.data()
 
     @contextmanager
     def transaction(self, **metadata: Any) -> Iterator[Transaction]:
         """Commit if the block ends normally. Never retried, since a write is computed from what was read."""
+        with self._session() as session:
+            transaction = session.begin_transaction(metadata, timeout=0)
+            yield transaction
+            transaction.commit()
+
+    @contextmanager
+    def _session(self, mode: str = neo4j.WRITE_ACCESS, *, users_own: bool = False) -> Iterator[neo4j.Session]:
+        """Closing it rolls back what was not committed."""
         with (
-            self._translated(),
-            self._driver.session(database=self._database) as session,
-            session.begin_transaction(metadata, timeout=0) as transaction,
+            self._translated(users_own=users_own),
+            self._driver.session(database=self.database, default_access_mode=mode) as session,
         ):
             try:
-                yield transaction
+                yield session
             except KeyboardInterrupt:
-                # The interrupt may have come in the middle of a message, so the socket cannot carry a rollback.
-                session.cancel()
+                # The interrupt may have cut a message in two, and a rollback would wait for the statement under way.
+                # Told of a cancellation, the driver drops the socket instead, and the server rolls back.
+                session.__exit__(CancelledError, None, None)
                 raise
 
     @contextmanager
@@ -88,7 +95,7 @@ class Connection:
         if isinstance(error, AuthError) or code.endswith("AuthenticationRateLimit"):
             return ServerError(f"{server} refused the password. Check NEO4J_USERNAME and NEO4J_PASSWORD.")
         if code.endswith("DatabaseNotFound"):
-            return ServerError(f"{server} has no database {self._database!r}. Check NEO4J_DATABASE.")
+            return ServerError(f"{server} has no database {self.database!r}. Check NEO4J_DATABASE.")
         if "OutOfMemory" in code or "MemoryLimit" in code:
             return ServerError(f"{server} ran out of memory. Give it a larger heap, then repeat the command.")
         if code.endswith("AccessMode"):

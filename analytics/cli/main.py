@@ -10,7 +10,7 @@ import typer
 import analytics
 import graphstore
 from analytics import catalog
-from analytics.cli import db, load, query
+from analytics.cli import db, load, query, share
 from analytics.cli.options import CityName, Yes, confirm, with_options
 from analytics.synthetic.parameters import SynthParameters
 from analytics.text import printable
@@ -65,6 +65,20 @@ for _name, _analysis in catalog.ANALYSES.items():
     _add(_name, _analysis)
 
 app.command()(query.query)
+app.command()(share.report)
+app.command()(share.export)
+
+
+@app.command()
+def run(file: Annotated[Path, typer.Argument(metavar="STUDY.toml")]) -> None:
+    """Do the loads, analyses and reports of a study file, skipping what is unchanged."""
+    from analytics.studyfile.plan import read_plan
+    from analytics.studyfile.run import run_plan
+
+    tasks = read_plan(file)
+    with graphstore.connect() as store:
+        for said in run_plan(store, tasks):
+            print(printable(said), flush=True)
 
 
 @app.command()

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from analytics.catalog import ANALYSES, LOADS, ping_files
+from analytics.catalog import ANALYSES, LOADS
 from analytics.report.parameters import ReportParameters
 from graphstore.clock import checked_zone
 from graphstore.errors import InputError, nearest_name
 from graphstore.parameters import Names, Parameters
 from graphstore.reading.files import expand
+from graphstore.reading.pings import ping_files
 
 MAX_BYTES = 1_000_000
 SECTIONS = ("load", *ANALYSES, "report")
@@ -65,7 +66,9 @@ class _Document:
             raise InputError('It needs one city: write city = "NAME" here or at the top of the file.')
         parameters = model.of(**{name: value for name, value in entry.items() if name not in head.model_fields})
         kind = place.kind if isinstance(place, _Load) else section
-        return Task(section, kind, place.city, place.timezone and checked_zone(place.timezone), self._paths(place), parameters)
+        return Task(
+            section, kind, place.city, place.timezone and checked_zone(place.timezone), self._paths(place), parameters
+        )
 
     def _paths(self, place: _Place) -> list[Path]:
         if isinstance(place, _Load):
@@ -92,7 +95,9 @@ def read_plan(file: Path) -> list[Task]:
         document = _parsed(file)
         for name in document:
             if name not in SECTIONS and name not in _Place.model_fields:
-                raise InputError(f"There is no section {name!r}. {nearest_name(name, [*SECTIONS, *_Place.model_fields])}")
+                raise InputError(
+                    f"There is no section {name!r}. {nearest_name(name, [*SECTIONS, *_Place.model_fields])}"
+                )
         whole = _Document(file.parent, {name: document.pop(name) for name in _Place.model_fields if name in document})
     tasks = []
     for section in sorted(document, key=lambda name: (name != "load", name == "report")):

@@ -21,7 +21,11 @@ def run_plan(store: Store, tasks: list[Task]) -> Iterator[str]:
             yield f"Wrote {analytics.write_report(city, task.paths[0], **task.given)}."
         elif task.section != "load":
             done = _is_current(store, task)
-            yield f"{task.kind}: unchanged, skipped." if done else str(catalog.ANALYSES[task.kind].run(cities, task.given))
+            yield (
+                f"{task.kind}: unchanged, skipped."
+                if done
+                else str(catalog.ANALYSES[task.kind].run(cities, task.given))
+            )
         elif city.name not in reloading and city.has_loaded(task.kind, task.paths, task.parameters):
             yield f"{task.kind} from {_names(task.paths)}: unchanged, skipped."
         else:

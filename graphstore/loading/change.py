@@ -108,11 +108,12 @@ def overlaid(stored: pd.DataFrame, given: pd.DataFrame) -> pd.DataFrame:
     """All rows and columns of both, with the given value wherever there is one."""
     index = stored.index.union(given.index.astype("str")).sort_values()
     merged = stored.reindex(index)
-    for name in given.columns[given.notna().any().to_numpy(bool)]:
+    for name in given:
         column = given[name].reindex(index)
-        merged[name] = (
-            column.where(column.notna(), merged[name]).astype(merged[name].dtype) if name in merged else column
-        )
+        if name not in merged:
+            merged[name] = column
+        elif column.notna().any():
+            merged[name] = column.where(column.notna(), merged[name]).astype(merged[name].dtype)
     return merged
 
 

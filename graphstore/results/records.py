@@ -50,5 +50,5 @@ class RunRecord:
             parameters=json.loads(node["parameters"]),
             tables={name: pd.read_parquet(io.BytesIO(node[TABLE_PREFIX + name])) for name in node["tables"]},
             stale=node["status"] == "stale",
-            whole=set(keys) == set(node.get("keys", keys)),
+            whole=set(keys) == set(node["keys"]),
         )

@@ -77,7 +77,9 @@ def test_levels_rise_with_the_value_without_gaps_and_equal_values_share_one(valu
     known = ~np.isnan(values)
     assert not levels[~known].any()
     assert set(levels[known]) == set(range(1, levels.max(initial=0) + 1)) <= {1, 2, 3, 4, 5}
-    assert all(a <= b for x, a in zip(values, levels, strict=True) for y, b in zip(values, levels, strict=True) if x <= y)
+    assert all(
+        a <= b for x, a in zip(values, levels, strict=True) for y, b in zip(values, levels, strict=True) if x <= y
+    )
 
 
 def test_levels_of_distinct_values_are_quintiles():

@@ -12,7 +12,10 @@ TABLES = [
     ("places", town_places()),
     ("people", pd.DataFrame({"user": ["cy", "dee"], "home": [NORTH, EAST]})),
     ("visits", town_visits()),
-    ("patterns", pd.DataFrame({"cbg": [WEST, WEST, EAST], "poi": "gym", "visits": [4, 8, 5], "period": [2019, 2020, 2020]})),
+    (
+        "patterns",
+        pd.DataFrame({"cbg": [WEST, WEST, EAST], "poi": "gym", "visits": [4, 8, 5], "period": [2019, 2020, 2020]}),
+    ),
     ("panel", pd.DataFrame({"id": [WEST, EAST], "devices": [50, 100]})),
 ]
 

@@ -20,7 +20,9 @@ def group(city, members, seed=0):
             out = run.output(city, key)
             out.set("User", f"community_{key}", users, np.full(len(users), seed))
             out.nodes("Community", pd.DataFrame({"size": [len(users)]}, [f"{key}:{seed}"]))
-            out.link("MEMBER_OF", "User", users, "Community", [f"{key}:{seed}"] * len(users), probability=[1.0] * len(users))
+            out.link(
+                "MEMBER_OF", "User", users, "Community", [f"{key}:{seed}"] * len(users), probability=[1.0] * len(users)
+            )
         run.tables["sizes"] = pd.DataFrame({"key": list(members), "size": [len(users) for users in members.values()]})
     return run.record
 
@@ -43,7 +45,9 @@ def test_a_run_replaces_its_own_keys_whole_and_no_others(store, town):
     group(town, {"a": ["cy"]}, seed=1)
     assert town.read("User", "community_a").to_dict() == {"cy": 1}
     assert town.read("User", "community_b").to_dict() == {"cy": 0}
-    members = store.query("MATCH (u:User {city: $city})-[:MEMBER_OF]->(c) RETURN u.id, c.id ORDER BY c.id", city=town.name)
+    members = store.query(
+        "MATCH (u:User {city: $city})-[:MEMBER_OF]->(c) RETURN u.id, c.id ORDER BY c.id", city=town.name
+    )
     assert members.to_numpy().tolist() == [["cy", "a:1"], ["cy", "b:0"]]
     kept = store.run(first.id)
     assert (kept.keys, kept.whole) == (["b"], False)

@@ -92,7 +92,9 @@ def test_two_commands_on_one_city_take_turns(city):
 def test_a_command_that_has_lost_its_lock_cannot_commit(store, city):
     before = snapshot(load_town(city), history=True)
     with pytest.raises(ServerError), city.locked():
-        idle = store.rows("SHOW TRANSACTIONS YIELD transactionId, metaData WHERE $city IN metaData.locks", city=city.name)
+        idle = store.rows(
+            "SHOW TRANSACTIONS YIELD transactionId, metaData WHERE $city IN metaData.locks", city=city.name
+        )
         store.rows("TERMINATE TRANSACTIONS $ids", ids=[row["transactionId"] for row in idle])
         city.load_visits(visits(("ann", "cafe", "2021-03-03 09:00")))
     assert snapshot(city, history=True) == before

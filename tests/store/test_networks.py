@@ -12,7 +12,9 @@ def town(new_city):
 def test_the_colocation_matrix_counts_the_visits(town):
     network = town.to_scipy("colocation")
     counts = town_visits().groupby(["user", "place"]).size().unstack(fill_value=0)
-    assert (network.matrix.toarray() == counts.reindex(index=network.rows, columns=network.columns, fill_value=0)).all(None)
+    assert (network.matrix.toarray() == counts.reindex(index=network.rows, columns=network.columns, fill_value=0)).all(
+        axis=None
+    )
 
 
 def edges(data, kind):
@@ -27,7 +29,9 @@ def test_both_networks_are_valid_heterodata_whose_rows_map_back_to_ids(town):
         assert data.validate()
         assert data.is_undirected()
         assert all(nodes.x.isfinite().all() and len(nodes.x) == len(nodes.ids) for nodes in data.node_stores)
-    assert edges(colocation, ("User", "VISITED", "Location")) == town_visits().groupby(["user", "place"]).size().to_dict()
+    assert (
+        edges(colocation, ("User", "VISITED", "Location")) == town_visits().groupby(["user", "place"]).size().to_dict()
+    )
     assert edges(access, ("CBG", "FLOWS_TO", "POI")) == {(WEST, "cafe"): 2, (WEST, "gym"): 1, (EAST, "cafe"): 1}
     assert ("gym", "Gym") in edges(access, ("POI", "IN_CATEGORY", "Category"))
     assert (EAST, "white_ratio:2") in edges(access, ("CBG", "HAS_FEATURE", "Feature"))
