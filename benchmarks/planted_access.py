@@ -16,9 +16,16 @@ from analytics.synthetic.neighborhoods import make_areas, make_grid
 from graphstore.features import MIN_POPULATION
 
 SHARED = Path(__file__).parents[2] / "shared"
+LARGEST_CITY = 14_000
+PHILADELPHIA = 1_326
 KM_PER_DEGREE = 111.2
 NAICS = ("712110", "713940", "611110", "621111")
 POIS_PER_AREA = 2.5
+
+
+def demographics():
+    """Philadelphia's block groups if they lie beside this checkout, or as many synthetic ones, and which it is."""
+    return ("Philadelphia", philadelphia()) if (SHARED / "data").is_dir() else ("synthetic", synthetic(PHILADELPHIA))
 
 
 def philadelphia(shared=SHARED):

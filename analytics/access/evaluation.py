@@ -74,6 +74,7 @@ def top_places(model: CraneModel) -> pd.DataFrame:
     """Fig. 6: for each category and feature level, the top POIs by statistics, by embedding, or by both.
 
     `share` is the POI's mean share of the visits of the level's areas, and `areas` how many of them visit it.
+    Where the visits are those of individuals, at least that many `people` stand behind a row.
     """
     network, at_level, parts = model.network, model.network.at_level, []
     shares = network.access @ (at_level / np.maximum(at_level.sum(axis=0), 1))
@@ -87,10 +88,13 @@ def top_places(model: CraneModel) -> pd.DataFrame:
         scores = {"share": shares[rows, node], "proximity": dots[rows, node], "areas": visitors[rows, node].astype(int)}
         parts.append(ranks.assign(category=category, feature=feature, level=level, **scores))
     table = pd.concat(parts)
-    places = network.pois.iloc[table.index].reset_index(names="poi")[["poi", "name", "latitude", "longitude"]]
+    places = network.pois[["name", "latitude", "longitude"]].iloc[table.index].reset_index(names="poi")
     table = table.reset_index(drop=True).join(places)
-    found_by = np.select([table["embedding_rank"].isna(), table["statistics_rank"].isna()], ["statistics", "embedding"], "both")
-    return table.assign(found_by=found_by)[[*PLACE_COLUMNS, *parts[0].columns.difference(PLACE_COLUMNS, sort=False)]]
+    found_by = np.select(
+        [table["embedding_rank"].isna(), table["statistics_rank"].isna()], ["statistics", "embedding"], "both"
+    )
+    table = table.assign(found_by=found_by, people=table["areas"] if network.sampled else np.nan)
+    return table[[*PLACE_COLUMNS, *table.columns.difference(PLACE_COLUMNS, sort=False)]]
 
 
 def _top(candidates: np.ndarray, score: FloatArray, count: int) -> pd.Series:

@@ -6,7 +6,6 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
-from analytics.access.categories import slug
 from analytics.access.effects import AreaTable, estimate_effects, stacked, with_q_values
 from analytics.access.inputs import LABELS, PLURALS, CityInputs
 from analytics.access.measures import Measure, read_measures
@@ -97,10 +96,11 @@ def _one_level(inputs: CityInputs, level: Level, measures: list[Measure], p: Gap
         inputs.note(f"{count:,} {PLURALS[level]} have no {', '.join(lacking.index)} and are left out.")
     found = estimate_effects(table, outcomes, p, people)
     values = outcomes.rename_axis(index="area", columns="outcome").unstack().dropna().reset_index(name="value")
+    properties = {measure.name: measure.property_name(p) for measure in measures}
     tables = {
         "effects": found.effects,
         "balance": found.balance,
-        "description": describe(table, outcomes, people),
+        "description": describe(table, outcomes, people).assign(property=lambda t: t["measure"].replace(properties)),
         "pairs": found.pairs,
         "outcomes": values,
     }
@@ -120,8 +120,8 @@ def _write_back(out: Output, measure: Measure, effects: pd.DataFrame, p: GapPara
     if len(effects):
         nodes = effects.drop(columns=["city", "message"])
         out.nodes("Effect", nodes.set_axis(out.key + ":" + nodes["feature"]))
-    if measure.from_flows:
-        label, name = LABELS[measure.level], p.named(f"outcome_{slug(measure.name)}")
+    if not measure.loaded:
+        label, name = LABELS[measure.level], measure.property_name(p)
         out.set(label, name, measure.values.index, measure.values)
         if measure.people is not None:
             out.set(label, f"{name}_people", measure.values.index, measure.people[measure.values.index].astype(int))

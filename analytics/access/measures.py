@@ -5,8 +5,9 @@ from functools import cache, partial
 
 import pandas as pd
 
+from analytics.access.categories import slug
 from analytics.access.inputs import LABELS, CityInputs
-from analytics.access.outcomes import FREQUENCY, REDUCTION, SHARE, mobility_outcomes
+from analytics.access.outcomes import FREQUENCY, GROUP_FREQUENCY, REDUCTION, SHARE, mobility_outcomes
 from analytics.access.parameters import GapParameters, Level
 from graphstore.errors import InputError, MissingDataError, nearest_name
 
@@ -22,11 +23,15 @@ class Measure:
     values: pd.Series
     people: pd.Series | None = None
     """The individuals behind each value, if it comes from individuals."""
-    from_flows: bool = False
+    loaded: bool = False
+    """Whether the areas already hold it as a property of this name."""
+
+    def property_name(self, p: GapParameters) -> str:
+        return self.name if self.loaded else p.named(f"outcome_{slug(self.name)}")
 
 
 def read_measures(inputs: CityInputs, p: GapParameters) -> list[Measure]:
-    """The named outcomes, or all that the flows give, each at the finest level at which it can be analysed."""
+    """The named outcomes, or the paper's, each at the finest level at which it can be analysed."""
     level = p.level or _finest_level(inputs, p.treatment + p.covariate)
     mobility = cache(partial(_mobility, inputs, level))
     if not p.outcome and not inputs.city.flow_sources():
@@ -35,7 +40,7 @@ def read_measures(inputs: CityInputs, p: GapParameters) -> list[Measure]:
             "area property with --outcome."
         )
     measures = []
-    for name in dict.fromkeys(p.outcome or mobility()):
+    for name in dict.fromkeys(p.outcome or (name for name in mobility() if not name.startswith(GROUP_FREQUENCY))):
         if name.startswith(LIFESTYLE):
             found = inputs.lifestyle(name.removeprefix(LIFESTYLE), level)
             measures.append(Measure(name, level, found["value"], found["people"]))
@@ -55,7 +60,7 @@ def _finest_level(inputs: CityInputs, names: tuple[str, ...]) -> Level:
 def _names_flows(inputs: CityInputs, name: str) -> bool:
     """A loaded column wins over an outcome of the same name."""
     loaded = any(name in inputs.city.area_columns(level) for level in LABELS)
-    return not loaded and (name in (FREQUENCY, REDUCTION) or name.startswith(SHARE))
+    return not loaded and (name in (FREQUENCY, REDUCTION) or name.startswith((SHARE, GROUP_FREQUENCY)))
 
 
 def _mobility(inputs: CityInputs, level: Level) -> dict[str, Measure]:
@@ -65,7 +70,7 @@ def _mobility(inputs: CityInputs, level: Level) -> dict[str, Measure]:
     if visits.sampled:
         inputs.note(f"The flows are those of {visits.residents.sum():,.0f} people whose home block group is known.")
     outcomes = mobility_outcomes(visits, unit)
-    return {name: Measure(name, level, outcomes[name].dropna(), people, from_flows=True) for name in outcomes}
+    return {name: Measure(name, level, outcomes[name].dropna(), people) for name in outcomes}
 
 
 def _chosen(name: str, mobility: dict[str, Measure]) -> Measure:
@@ -73,7 +78,7 @@ def _chosen(name: str, mobility: dict[str, Measure]) -> Measure:
         return mobility[name]
     if name == REDUCTION:
         raise InputError(f"{REDUCTION} needs two periods: give --period NAME=FROM..TO twice.")
-    raise InputError(f"There is no outcome {name!r}; --category defines the shares. {nearest_name(name, mobility)}")
+    raise InputError(f"There is no outcome {name!r}; --category defines the categories. {nearest_name(name, mobility)}")
 
 
 def _property(inputs: CityInputs, name: str, level: Level, p: GapParameters) -> Measure:
@@ -84,12 +89,12 @@ def _property(inputs: CityInputs, name: str, level: Level, p: GapParameters) -> 
             raise InputError(f"{name} is known only by tract, and is never copied down. Use --level tract.")
         if len(by_tract):
             inputs.note(f"{name} is known only by tract, so it is analysed by tract.")
-            return Measure(name, "tract", by_tract)
+            return Measure(name, "tract", by_tract, loaded=True)
         if areas[name].groupby(areas["tract"]).count().max() > 1 and areas[name].nunique() > 1:
             inputs.note(f"{name} never differs within a tract. If it is a tract's value, load it for tracts.")
     if areas[name].isna().all():
         raise inputs.missing(name, level, others=(FREQUENCY, REDUCTION))
-    return Measure(name, level, areas[name].dropna())
+    return Measure(name, level, areas[name].dropna(), loaded=True)
 
 
 def _differs_within_tracts(values: pd.Series, tract: pd.Series) -> bool:

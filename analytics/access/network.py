@@ -27,6 +27,8 @@ class AccessNetwork:
     """POIs × areas."""
     total: FloatArray
     """Each area's visits to all POIs of the city, in these categories or not."""
+    sampled: bool
+    """Whether the visits are those of individuals."""
 
     @property
     def categories(self) -> pd.Index:
@@ -70,9 +72,13 @@ class AccessNetwork:
         return np.eye(len(self.level_nodes), dtype=np.int8)[self.level_node_of].sum(axis=1, dtype=np.float64)
 
     def among(self, rows: IntArray) -> "AccessNetwork":
-        """The network without the visits of any area but these."""
+        """The network as if the city had only these areas: its levels are theirs, and its POIs those they visit."""
         rows = np.sort(rows)
-        return replace(self, areas=self.areas[rows], visits=self.visits[:, rows], total=self.total[rows])
+        areas, visits = self.areas[rows], self.visits[:, rows]
+        table, kept = replace(self.table, frame=self.table.frame.loc[areas]), visits.sum(axis=1) > 0
+        return AccessNetwork(
+            table, areas, self.pois[kept], self.members[kept], visits[kept], self.total[rows], self.sampled
+        )
 
 
 def build_network(table: AreaTable, visits: AreaVisits) -> AccessNetwork:
@@ -85,6 +91,7 @@ def build_network(table: AreaTable, visits: AreaVisits) -> AccessNetwork:
             f"{MIN_AREAS}. Load more flows, or name features that more areas have."
         )
     matrix = visits.matrix[total.index.get_indexer(areas)].T.tocsr()
+    matrix.eliminate_zeros()
     members = pd.DataFrame({group.name: group.holds(visits.pois) for group in visits.groups}, visits.pois.index)
     members = members.loc[:, members.T @ matrix.sum(axis=1) > 0]
     varied = tuple(name for name in table.treatments if table.levels(name)[areas].nunique() > 1)
@@ -94,4 +101,5 @@ def build_network(table: AreaTable, visits: AreaVisits) -> AccessNetwork:
             "Name others with --category and --treatment."
         )
     kept = members.any(axis=1).to_numpy() & (matrix.sum(axis=1) > 0)
-    return AccessNetwork(replace(table, treatments=varied), areas, visits.pois[kept], members[kept], matrix[kept], total[areas].to_numpy())
+    table, totals = replace(table, treatments=varied), total[areas].to_numpy()
+    return AccessNetwork(table, areas, visits.pois[kept], members[kept], matrix[kept], totals, visits.sampled)

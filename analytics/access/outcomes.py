@@ -11,6 +11,7 @@ from analytics.access.categories import Group
 FREQUENCY = "visits_per_100"
 REDUCTION = "visit_reduction"
 SHARE = "share:"
+GROUP_FREQUENCY = f"{FREQUENCY}:"
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class AreaVisits:
 
 
 def mobility_outcomes(visits: AreaVisits, unit: pd.Series) -> pd.DataFrame:
-    """Visits per 100 residents, their relative reduction and each group's share, for the `unit` of each block group.
+    """Visits per 100 residents, their reduction, and each group's share and visits, by the block groups' `unit`.
 
     A block group that a vendor's files never name is unobserved, not immobile, so it adds to neither side of a ratio.
     """
@@ -51,6 +52,7 @@ def mobility_outcomes(visits: AreaVisits, unit: pd.Series) -> pd.DataFrame:
     if visits.later is not None:
         outcomes[REDUCTION] = 1 - ratio(observed(visits.later), observed(total))
     for group in visits.groups:
-        inside = visits.matrix @ group.holds(visits.pois).to_numpy(np.float64)
-        outcomes[SHARE + group.name] = ratio(pd.Series(inside, index), total)
+        inside = pd.Series(visits.matrix @ group.holds(visits.pois).to_numpy(np.float64), index)
+        outcomes[SHARE + group.name] = ratio(inside, total)
+        outcomes[GROUP_FREQUENCY + group.name] = 100 * ratio(inside.where(observed(total).notna()), visits.residents)
     return pd.DataFrame(outcomes)

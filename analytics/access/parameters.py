@@ -34,7 +34,7 @@ class AccessParameters(AnalysisParameters):
 
 class GapParameters(AccessParameters):
     outcome: Names = Field(default=(), max_length=100)
-    """visits_per_100, visit_reduction, share:CATEGORY, lifestyle:NAME or an area property; by default all from flows."""
+    """visits_per_100[:CATEGORY], visit_reduction, share:CATEGORY, lifestyle:NAME or an area property."""
     level: Level | None = None
     """Unit of analysis; by default block groups, or tracts for what is known only by tract."""
     pairs: bool = False

@@ -32,7 +32,7 @@ def prediction(model: CraneModel) -> pd.DataFrame:
         for _ in range(p.splits):
             order = random.permutation(len(network.areas))
             known, unseen = map(network.among, np.split(order, [int(TRAINING_SHARE * len(order))]))
-            scores.append(_explained_variance(known, unseen, p))
+            scores.append(_explained_variance(known, unseen, _levels_by_cuts(known, unseen), p))
             advance(1)
     return _summary(scores)
 
@@ -40,7 +40,7 @@ def prediction(model: CraneModel) -> pd.DataFrame:
 def transfer(source: AccessNetwork, target: AccessNetwork, p: CraneParameters) -> pd.DataFrame:
     """Table 5: explained variance in the target city, with embeddings and regressor fitted on the source city."""
     require_areas(source)
-    return _summary([_explained_variance(source, target, p)]).drop(columns="sd")
+    return _summary([_explained_variance(source, target, target.levels, p)]).drop(columns="sd")
 
 
 def require_areas(network: AccessNetwork) -> None:
@@ -65,27 +65,40 @@ def level_descriptions(known: AccessNetwork, p: CraneParameters) -> dict[str, pd
         )
         dots[name] = levels @ categories.T
     crane = fit_crane(known, p)
-    tables = {"raw": means[:, :0], "level_means": means, **dots, "crane": (crane.levels @ crane.categories.T).to_numpy()}
+    tables = {
+        "raw": means[:, :0],
+        "level_means": means,
+        **dots,
+        "crane": (crane.levels @ crane.categories.T).to_numpy(),
+    }
     return {name: pd.DataFrame(table, known.level_nodes) for name, table in tables.items()}
 
 
-def _inputs(network: AccessNetwork, description: pd.DataFrame) -> np.ndarray:
+def _levels_by_cuts(known: AccessNetwork, unseen: AccessNetwork) -> pd.DataFrame:
+    """The unseen areas' levels, by the quintiles of the known ones."""
+    tops = {name: known.features[name].groupby(level).max().to_numpy() for name, level in known.levels.items()}
+    return pd.DataFrame({name: np.searchsorted(top[:-1], unseen.features[name]) + 1 for name, top in tops.items()})
+
+
+def _inputs(network: AccessNetwork, levels: pd.DataFrame, description: pd.DataFrame) -> np.ndarray:
     """The raw treatments, and the description of each one's level. Another city may have fewer levels."""
-    columns = [network.features[list(network.levels)].to_numpy(np.float64)]
-    for feature, level in network.levels.items():
+    columns = [network.features[list(levels)].to_numpy(np.float64)]
+    for feature, level in levels.items():
         rows = description.loc[feature].to_numpy(np.float64)
         columns.append(rows[np.minimum(level, len(rows)) - 1])
     return np.hstack(columns)
 
 
-def _explained_variance(known: AccessNetwork, unseen: AccessNetwork, p: CraneParameters) -> pd.DataFrame:
-    """Categories × methods."""
+def _explained_variance(
+    known: AccessNetwork, unseen: AccessNetwork, levels: pd.DataFrame, p: CraneParameters
+) -> pd.DataFrame:
+    """Categories × methods. `levels` are those of the unseen areas."""
     from sklearn.metrics import explained_variance_score
 
     scores = {}
     for method, description in level_descriptions(known, p).items():
-        regressor = _fit_regressor(_inputs(known, description), known.shares.to_numpy(), p.seed)
-        predicted = regressor.predict(_inputs(unseen, description))
+        regressor = _fit_regressor(_inputs(known, known.levels, description), known.shares.to_numpy(), p.seed)
+        predicted = regressor.predict(_inputs(unseen, levels, description))
         scores[method] = explained_variance_score(unseen.shares, predicted, multioutput="raw_values")
     return pd.DataFrame(scores, known.categories)
 

@@ -72,7 +72,9 @@ def _nodes(network: AccessNetwork) -> tuple[pd.Index, ...]:
 
 def _has_settled(losses: list[float]) -> bool:
     """Whether the latest steps have added next to nothing to the gain of all steps."""
-    return len(losses) > 2 * PATIENCE and min(losses[:-PATIENCE]) - min(losses) <= MIN_PROGRESS * (losses[0] - min(losses))
+    return len(losses) > 2 * PATIENCE and min(losses[:-PATIENCE]) - min(losses) <= MIN_PROGRESS * (
+        losses[0] - min(losses)
+    )
 
 
 def training_steps(
@@ -85,7 +87,9 @@ def training_steps(
     # torch aligns its memory to cache lines. The columns that fill up the last lanes stay zero.
     tensors = torch.zeros(3, sum(sizes), -(-p.dimensions // LANES) * LANES, dtype=torch.float32)
     vectors, gradient, average = tensors.numpy()
-    vectors[:, : p.dimensions] = INITIAL_SD * np.random.default_rng(p.seed).standard_normal((sum(sizes), p.dimensions), np.float32)
+    vectors[:, : p.dimensions] = INITIAL_SD * np.random.default_rng(p.seed).standard_normal(
+        (sum(sizes), p.dimensions), np.float32
+    )
     groups = []
     for part, part_gradient, rate in zip(tensors[0].split(sizes), tensors[1].split(sizes), RATES, strict=True):
         part.grad = part_gradient

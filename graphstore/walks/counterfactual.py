@@ -10,7 +10,7 @@ from cypher import statement
 from graphstore.arrays import FloatArray, IntArray
 from graphstore.city import City
 
-BATCH_WALKS = 50_000
+BATCH_WALKS = 250_000
 
 
 def walk_in_cypher(
