@@ -47,7 +47,7 @@ class SyntheticCity:
     gaps: pd.DataFrame
     """feature, category, effect and reduction_effect per level, and kind: "reversed", "zero" or empty."""
     visit_rates: pd.DataFrame
-    """Visits per 100 residents, block group × category group, before the vendor samples them."""
+    """Visits per 100 residents, block group × category group and "All", before the vendor samples them."""
 
     def redraw_visit_rates(self, seed: int) -> pd.DataFrame:
         """`visit_rates` with the same planted effects and other noise."""

@@ -9,6 +9,7 @@ from analytics.lifestyles.behaviors import Model, apply_model, as_model, draw_sa
 from analytics.lifestyles.lda import fit_lda
 from analytics.lifestyles.rank import compare_ranks
 from analytics.synthetic.city import make_city
+from benchmarks.nmf_people import observe
 
 
 def fitted(sample, k, seed=0):
@@ -17,14 +18,14 @@ def fitted(sample, k, seed=0):
 
 
 @pytest.fixture(scope="module")
-def tiny(observe):
+def tiny():
     town = make_city(size="tiny")
     activity, sample = observe(town)
     return town, activity, sample, *fitted(sample, 4)
 
 
 @pytest.mark.parametrize(("seed", "k"), [(0, 6), (1, 6), (2, 6), (3, 3), (4, 9), (5, 12), (6, 16)])
-def test_planted_behaviours_come_back_with_their_hours_and_weights(observe, seed, k):
+def test_planted_behaviours_come_back_with_their_hours_and_weights(seed, k):
     town = make_city(seed=seed, behaviors=k, reach=1)
     activity, sample = observe(town)
     _, model = fitted(sample, k)
@@ -37,7 +38,7 @@ def test_planted_behaviours_come_back_with_their_hours_and_weights(observe, seed
 
 
 @pytest.mark.parametrize("k", [3, 6, 10])
-def test_the_suggested_rank_is_within_one_of_the_planted_rank(observe, k):
+def test_the_suggested_rank_is_within_one_of_the_planted_rank(k):
     _, sample = observe(make_city(seed=k, behaviors=k, people=800, reach=1))
     table = compare_ranks(sample, range(max(2, k - 3), k + 4), np.random.default_rng(0), restarts=4, holdouts=10)
     table = table.set_index("rank")
@@ -80,7 +81,7 @@ def test_people_without_times_are_placed_by_their_categories_in_any_chunks(tiny,
     assert 0 < np.abs(apply_model(model, replace(activity, by_time=every_third_untimed)) - timed).max() < 0.1
 
 
-def test_each_city_gives_at_most_the_sample_size(tiny, observe):
+def test_each_city_gives_at_most_the_sample_size(tiny):
     _, activity, sample, *_ = tiny
     small, _ = observe(make_city(size="tiny", people=20))
     pooled = draw_sample([activity, small], sample.categories, 100, np.random.default_rng(0))

@@ -18,7 +18,7 @@ def test_the_written_files_load_as_they_are_and_agree_with_their_truth(city, tmp
     homes = pd.read_csv(tmp_path / "truth" / "people.csv", dtype=str, index_col="user")["home"]
     assert (city.people()["block_group"] == homes).mean() > 0.95
     assert city.flows("patterns").table["visits"].sum() == pytest.approx(
-        made.visit_rates.sum(axis=1).to_numpy() @ made.areas["population"] / 100, rel=0.03
+        made.visit_rates["All"].to_numpy() @ made.areas["population"] / 100, rel=0.03
     )
     assert json.loads((tmp_path / "truth" / "parameters.json").read_text())["people"] == 300
 
