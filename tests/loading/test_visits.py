@@ -74,7 +74,7 @@ def test_untimed_rows_sum_within_a_load_and_a_different_total_needs_replace(city
     city.load_visits(visits(("a", "x", "2020-01-01 12:00")))
     other = pd.DataFrame({"user": ["a"], "place": ["x"], "count": [7]})
     before = snapshot(city, history=True)
-    with pytest.raises(InputError, match="5 untimed visits .* not 7.*--replace"):
+    with pytest.raises(InputError, match=r"5 untimed visits .* not 7.*--replace"):
         city.load_visits(other)
     assert snapshot(city, history=True) == before
     city.load_visits(other, replace=True)
