@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import psutil
 
+from cypher import statement
 from graphstore.errors import ServerError
 from graphstore.server.folder import LOOPBACK, Ports
 
@@ -82,4 +83,5 @@ def _number(variable: str, low: int, high: int) -> int | None:
 def configuration(ports: Ports, memory: Memory) -> str:
     """The text of neo4j.conf."""
     template = Template(Path(__file__).with_name("neo4j.conf").read_text())
-    return template.substitute(ports._asdict() | memory._asdict(), host=LOOPBACK)
+    city = " ".join(statement("browser/city").split())
+    return template.substitute(ports._asdict() | memory._asdict(), host=LOOPBACK, city=city)
