@@ -2,10 +2,14 @@ from .access.crane import train_crane as train_crane
 from .access.gaps import find_gaps as find_gaps
 from .communities.profiles import lifestyle_profiles as lifestyle_profiles
 from .communities.study import find_communities as find_communities
+from .export.catalog import export_table as export_table
+from .export.catalog import list_exports as list_exports
 from .lifestyles.study import find_lifestyles as find_lifestyles
+from .report.page import write_report as write_report
 from .synthetic.city import make_city as make_city
 from .synthetic.files import load_city as load_city
 from .synthetic.files import write_city as write_city
 from .traces.study import find_stays as find_stays
 from .traces.study import load_pings as load_pings
 from .traces.study import stay_sensitivity as stay_sensitivity
+from .traces.study import write_stays as write_stays

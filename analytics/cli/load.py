@@ -9,7 +9,8 @@ import analytics
 import graphstore
 from analytics import catalog
 from analytics.cli.options import CityName, Paths, Timezone, with_options
-from analytics.traces.parameters import PingParameters
+from analytics.text import printable
+from analytics.traces.parameters import SensitivityParameters, StayParameters
 
 app = typer.Typer(help="Load files into a city, whole or not at all, and print the ledger.", no_args_is_help=True)
 
@@ -29,14 +30,14 @@ def _add(kind: str) -> None:
     @with_options(catalog.LOADS[kind])
     def load(paths: Paths, city: CityName, timezone: Timezone = None, *, given: dict[str, Any]) -> None:
         with graphstore.connect() as store:
-            print(catalog.load(store.city(city, timezone), kind, list(paths), given))
+            print(printable(str(catalog.load(store.city(city, timezone), kind, list(paths), given))))
 
 
 for _kind in catalog.LOADS:
     _add(_kind)
 
 
-@with_options(PingParameters)
+@with_options(StayParameters)
 def stays(
     paths: Paths,
     out: Annotated[Path, typer.Option(metavar="FILE.parquet", help="Where to write the stays.")],
@@ -45,11 +46,12 @@ def stays(
     given: dict[str, Any],
 ) -> None:
     """Find stays in pings, with no database."""
-    print(analytics.find_stays(*paths, timezone=timezone, out=out, **given))
+    print(printable(str(analytics.write_stays(*paths, timezone=timezone, out=out, **given))))
 
 
-@with_options(PingParameters)
+@with_options(SensitivityParameters)
 def sensitivity(paths: Paths, city: CityName, timezone: Timezone = None, *, given: dict[str, Any]) -> None:
     """Show how stays, visits and homes change with each threshold. Loads nothing."""
     with graphstore.connect() as store:
-        print(analytics.stay_sensitivity(store.city(city, timezone), *paths, **given).to_string(index=False))
+        table = analytics.stay_sensitivity(store.city(city, timezone), *paths, **given)
+    print(table.round({"hours": 1, "same_home": 3}).to_string(index=False))

@@ -20,14 +20,14 @@ class StayRule(Parameters):
     """The shortest stay."""
     max_gap_minutes: float = Field(default=60, gt=0, le=525_600)
     """The longest time without a ping inside a stay."""
-    max_hull_area_m2: float = Field(default=5_000, ge=1)
+    max_hull_area_m2: float = Field(default=5_000, ge=1, le=1e8)
     """For the hull rule, the largest area that a stay's pings cover, in square metres."""
 
 
 class StayParameters(PingOptions, StayRule):
     """From files to stays."""
 
-    max_speed_kmh: float = Field(default=300, gt=0)
+    max_speed_kmh: float = Field(default=300, gt=0, le=1e6)
     """A ping that leaves the track faster than this, and is not followed there, is dropped."""
     min_pings: int = Field(default=0, ge=0, le=10**12)
     """Leave out people with fewer clean pings; the lifestyles paper has 2000."""
@@ -36,7 +36,7 @@ class StayParameters(PingOptions, StayRule):
     scheduler: str | None = Field(default=None, exclude=True)
     """The address of a Dask scheduler whose workers do the work."""
     work_dir: str | None = Field(default=None, exclude=True)
-    """A folder for temporary files, 24 bytes a ping. With a scheduler, every worker must see it."""
+    """A folder for temporary files, about 24 bytes a ping. With a scheduler, every worker must see it."""
     part_size: int = Field(default=2_000_000, ge=100, le=10**9, exclude=True)
     """Pings that one thread holds at a time."""
 

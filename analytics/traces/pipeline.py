@@ -1,35 +1,23 @@
 """From sources of pings to stays, on this machine's threads or on a cluster's workers."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from analytics.traces.parameters import StayParameters, StayRule
-from analytics.traces.spills import SLOTS, even_ranges, read_part, write_spill
+from analytics.traces.partition import Part, cache_sized, read_parts
 from analytics.traces.stays import detect_stays
-from analytics.traces.tracks import Runs, bounds_of, by_person, clean, joined, runs_of
-from analytics.traces.workers import scratch_folder, thread_count, workers
+from analytics.traces.tracks import clean
+from analytics.traces.workers import start_workers
 from graphstore.arrays import FloatArray, IntArray
 from graphstore.ledger import Ledger
 from graphstore.progress import progress
 from graphstore.reading import headers, records
 from graphstore.reading.files import Source
-from graphstore.reading.pings import Account, File, PingReader, ping_files
-from graphstore.reading.pings_columns import Pings
-
-BYTES_PER_PING = 24
-"""Roughly, in a compressed file: used only to share out the files."""
-
-CACHED_PINGS = 250_000
-"""So many pings remain in the processor's cache from their cleaning to their stays."""
-
-Part = Callable[[], Runs]
+from graphstore.reading.pings import Account, PingReader, ping_files
 
 
 def stays_by_part(
@@ -38,19 +26,17 @@ def stays_by_part(
     """For one group of people after another, their stays under each rule. All files are read before the first."""
     files, account = ping_files(sources), Account(ledger)
     reader = PingReader.over(files, p, timezone)
-    with scratch_folder(p) as folder, workers(p, folder) as executor:
-        if len(files) == 1 and isinstance(files[0], pd.DataFrame) and not p.scheduler:
-            parts = _parts_in_memory(files[0], reader, p, account)
-        else:
-            parts = _parts_on_disk(files, reader, folder, executor, p, account)
+    with start_workers(p) as workers:
+        parts = read_parts(files, reader, workers, p, account)
         headers.check_columns(p, account.matched)
         records.check_kept(ledger)
         folds = repeated_hours(timezone) if timezone and account.has_local_times else np.empty((0, 2))
         with progress("Finding stays", len(parts)) as advance:
-            for stays, cleaned in executor.map(partial(_stays_of, folds=folds, rules=rules, p=p), parts):
+            for stays, cleaned in workers.results(partial(_stays_of, part, folds, rules, p) for part in parts):
                 account.add(cleaned)
                 advance(1)
                 yield stays
+    records.check_kept(ledger)
 
 
 @cache
@@ -67,64 +53,11 @@ def repeated_hours(timezone: str) -> FloatArray:
     return np.column_stack([halves[1:][steps < 0], -steps[steps < 0]]).astype(float)
 
 
-def _parts_in_memory(frame: pd.DataFrame, reader: PingReader, p: StayParameters, account: Account) -> list[Part]:
-    batches = list(reader.read([frame], len(frame) + 1, account, thread_count(p)))
-    return [partial(replace, runs) for runs in _split(runs_of(joined(batches)))] if batches else []
-
-
-def _split(runs: Runs) -> list[Runs]:
-    """Groups of whole people that fit the cache."""
-    runs, people = by_person(runs)
-    sizes = np.diff(bounds_of(runs.stop - runs.first)[people])
-    return [runs.take(np.arange(people[some.start], people[some.stop])) for some in even_ranges(sizes, CACHED_PINGS)]
-
-
-def _parts_on_disk(
-    files: list[File], reader: PingReader, folder: Path, executor: Executor, p: StayParameters, account: Account
-) -> list[Part]:
-    weights = np.array([1 + (f.stat().st_size // BYTES_PER_PING if isinstance(f, Path) else len(f)) for f in files])
-    shares = [files[some.start : some.stop] for some in even_ranges(weights, p.part_size)]
-    threads = 1 if p.scheduler else max(thread_count(p) // len(shares), 1)
-    task = partial(_spill, reader=reader, folder=folder, part_size=p.part_size, threads=threads)
-    spills, sizes = [], np.zeros(SLOTS, np.int64)
-    with progress("Reading pings", len(files) if len(shares) > 1 else None) as advance:
-        for paths, counts, read in executor.map(task, shares):
-            spills += paths
-            sizes += counts
-            account.add(read)
-            advance(len(read.ledger.files))
-    return [partial(read_part, spills, slots) for slots in even_ranges(sizes, p.part_size)]
-
-
-def _spill(
-    files: list[File], reader: PingReader, folder: Path, part_size: int, threads: int
-) -> tuple[list[Path], IntArray, Account]:
-    paths, sizes, account = [], np.zeros(SLOTS, np.int64), Account()
-    for pings in _filled(reader.read(files, part_size, account, threads), part_size // 2):
-        path, counts = write_spill(pings, folder)
-        paths.append(path)
-        sizes += counts
-    return paths, sizes, account
-
-
-def _filled(batches: Iterable[Pings], rows: int) -> Iterator[Pings]:
-    """Small batches joined until they have so many rows, as every part opens every spill."""
-    held, size = [], 0
-    for pings in batches:
-        held.append(pings)
-        size += len(pings.time)
-        if size >= rows:
-            yield joined(held)
-            held, size = [], 0
-    if held:
-        yield joined(held)
-
-
 def _stays_of(
     part: Part, folds: FloatArray, rules: Sequence[StayRule], p: StayParameters
 ) -> tuple[list[pa.Table], Account]:
     account, found = Account(), []
-    for runs in _split(part()):
+    for runs in cache_sized(part()):
         tracks = clean(runs, folds, p, account.ledger)
         found.append([detect_stays(tracks, rule) for rule in rules])
     return [pa.concat_tables(stays) for stays in zip(*found, strict=True)], account

@@ -35,7 +35,9 @@ def variants_of(p: SensitivityParameters, home_rule: HomeRule) -> list[Variant]:
     given = p.model_dump(include=set(PingParameters.model_fields)) | home_rule.model_dump()
     changes = [(name, str(value), {name: value}) for name, tried in THRESHOLDS.items() for value in getattr(p, tried)]
     changes += [("night", night, _hours(night)) for night in p.try_night]
-    return [Variant(name, value, PingParameters.of(**given | new)) for name, value, new in [("as given", "", {}), *changes]]
+    return [
+        Variant(name, value, PingParameters.of(**given | new)) for name, value, new in [("as given", "", {}), *changes]
+    ]
 
 
 def _hours(night: str) -> dict[str, int]:

@@ -5,8 +5,8 @@ range of slots, and so one slice of every spill.
 """
 
 from collections.abc import Sequence
-from pathlib import Path
 from itertools import pairwise
+from pathlib import Path
 from uuid import uuid4
 
 import numpy as np
@@ -15,23 +15,37 @@ import pyarrow as pa
 
 from analytics.traces.tracks import COLUMNS, Runs, bounds_of, grouped
 from graphstore.arrays import IntArray
+from graphstore.errors import InputError
 from graphstore.reading.pings_columns import Pings
 
 SLOTS = 1 << 16
 
 
 def write_spill(pings: Pings, folder: Path) -> tuple[Path, IntArray]:
-    """The spill's file and its pings per slot. The name is new each time, as a task may be run twice."""
+    """The spill's file and its pings per slot."""
     hashes = pd.util.hash_array(pings.ids.fill_null("").to_numpy(zero_copy_only=False), categorize=False)
     slot = (hashes % SLOTS).astype(np.uint16)
     order = np.argsort(slot, kind="stable")
     tracks, order = grouped(pings, order)
     lists = {name: pa.LargeListArray.from_arrays(tracks.bounds, getattr(tracks, name)) for name in COLUMNS}
     batch = pa.record_batch({"slot": slot[order], "user": tracks.user, **lists})
+    return _write(batch, folder), np.bincount(slot[order], np.diff(tracks.bounds), SLOTS).astype(np.int64)
+
+
+def merge_spills(spills: Sequence[Path], slots: range, folder: Path) -> Path:
+    """One spill with what several hold of these slots."""
+    return _write(_slices(spills, slots).sort_by("slot"), folder)
+
+
+def _write(batch: pa.RecordBatch, folder: Path) -> Path:
+    """The name is new each time, since Dask runs a task again if it loses the worker."""
     path = folder / f"{uuid4().hex}.arrow"
-    with pa.ipc.new_file(path, batch.schema) as writer:
-        writer.write_batch(batch)
-    return path, np.bincount(slot[order], np.diff(tracks.bounds), SLOTS).astype(np.int64)
+    try:
+        with pa.ipc.new_file(path, batch.schema) as writer:
+            writer.write_batch(batch)
+    except OSError as error:
+        raise InputError(f"Cannot write into {folder.parent}: {error}. Give --work-dir a folder with room.") from None
+    return path
 
 
 def even_ranges(sizes: IntArray, part_size: int) -> list[range]:
@@ -43,9 +57,13 @@ def even_ranges(sizes: IntArray, part_size: int) -> list[range]:
 
 
 def read_part(spills: Sequence[Path], slots: range) -> Runs:
-    part = pa.concat_batches([_slice(path, slots) for path in spills])
+    part = _slices(spills, slots)
     bounds = part["time"].offsets.to_numpy()
     return Runs(part["user"], bounds[:-1], bounds[1:], *(part[name].values.to_numpy() for name in COLUMNS))
+
+
+def _slices(spills: Sequence[Path], slots: range) -> pa.RecordBatch:
+    return pa.concat_batches([_slice(path, slots) for path in spills])
 
 
 def _slice(path: Path, slots: range) -> pa.RecordBatch:

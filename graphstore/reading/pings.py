@@ -14,11 +14,12 @@ from graphstore.errors import InputError
 from graphstore.ledger import Ledger
 from graphstore.reading import files, headers, values
 from graphstore.reading.headers import LATITUDE, LONGITUDE, TIME, USER, Fields
-from graphstore.reading.pings_columns import NO_TIME, Converter, Pings, arrow_backed
+from graphstore.reading.pings_batches import arrow_backed, raw_batches
+from graphstore.reading.pings_columns import NO_TIME, Converter, Pings
 from graphstore.reading.pings_options import PingOptions
 from graphstore.reading.pings_tracks import READERS, read_track
 from graphstore.reading.polygons import NORTHERNMOST, SOUTHERNMOST
-from graphstore.reading.tables import Connection, Table, connect, open_table
+from graphstore.reading.tables import Connection, connect, open_table
 
 File = Path | pd.DataFrame
 
@@ -106,7 +107,7 @@ class PingReader:
         file = arrow_backed(file) if isinstance(file, pd.DataFrame) else file
         with open_table(file, NAMELESS if name else FIELDS, self.options, connection) as table:
             convert, own = Converter(table, self.timezone, self.options), Account()
-            for cells in _batches(table, file, rows):
+            for cells in raw_batches(table, file, rows):
                 people = _one_person(name, len(cells)) if name else convert.people(cells["user"])
                 position = (convert.numbers(field, cells[field]) for field in ("latitude", "longitude"))
                 pings = Pings(*people, convert.seconds(cells["time"]), *position)
@@ -121,7 +122,9 @@ class PingReader:
     def _read_track(self, path: Path, name: str, ledger: Ledger) -> Iterator[Pings]:
         points, own = read_track(path), Ledger("pings")
         time = points["time"].dt.floor("s").dt.as_unit("s").array.asi8
-        pings = Pings(*_one_person(name, len(time)), time, points["latitude"].to_numpy(), points["longitude"].to_numpy())
+        pings = Pings(
+            *_one_person(name, len(time)), time, points["latitude"].to_numpy(), points["longitude"].to_numpy()
+        )
         if len(time):
             yield _usable(pings, np.zeros(1, bool), own)
         if _is_off_the_map(own) and own.dropped[OFF_THE_MAP] > 1:
@@ -146,19 +149,6 @@ class PingReader:
 
 def _one_person(name: str, count: int) -> tuple[pa.Array, np.ndarray]:
     return pa.array([name]), np.zeros(count, np.int32)
-
-
-def _batches(table: Table, file: File, rows: int) -> Iterator[pa.RecordBatch]:
-    """The raw cells of our fields. A DataFrame's are taken where they lie."""
-    if isinstance(file, pd.DataFrame) and file.shape[1] == len(table.scan.headers):
-        columns = {name: file.iloc[:, position] for name, position in table.positions.items()}
-        if all(column.dtype != object for column in columns.values()):
-            arrays = {name: pa.array(column) for name, column in columns.items()}
-            yield from filter(len, pa.table(arrays).combine_chunks().to_batches(rows))
-            return
-    selected = ", ".join(f'{table.column(name)} AS "{name}"' for name in table.positions)
-    with table.explained():
-        yield from table.connection.sql(f"SELECT {selected} FROM {table.view}").to_arrow_reader(rows)
 
 
 def _is_off_the_map(ledger: Ledger) -> bool:

@@ -7,7 +7,6 @@ ping, so they run on as few cells as will do: an id once, a time zone once per q
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -52,7 +51,9 @@ class Converter:
     def _evaluate(self, field: str, cells: pa.Array) -> pa.Array:
         self._cursor.register("cells", pa.table({self._table.column(field): cells}))
         with self._table.explained():
-            return self._cursor.sql(f"SELECT {self._expressions[field]} FROM cells").to_arrow_table()[0].combine_chunks()
+            return (
+                self._cursor.sql(f"SELECT {self._expressions[field]} FROM cells").to_arrow_table()[0].combine_chunks()
+            )
 
     def people(self, cells: pa.Array) -> tuple[pa.Array, IntArray]:
         """The ids as text, null where blank, and each cell's position among them."""
@@ -98,15 +99,3 @@ def _run_starts(cells: pa.Array) -> IntArray:
 def _encoded(cells: pa.Array) -> tuple[pa.Array, IntArray]:
     encoded = cells.dictionary_encode(null_encoding="encode")
     return encoded.dictionary, encoded.indices.to_numpy()
-
-
-def arrow_backed(frame: pd.DataFrame) -> pd.DataFrame:
-    """The same cells, with floats and times as Arrow sees them, which spares each later reader a search for blanks."""
-    viewed = frame.copy(deep=False)
-    for position, (_, column) in enumerate(frame.items()):
-        if column.dtype == np.float64:
-            viewed.isetitem(position, pd.arrays.ArrowExtensionArray(pa.array(column.to_numpy())))
-        elif isinstance(column.array, pd.arrays.DatetimeArray) and column.array.asi8.min(initial=0) != NO_TIME:
-            ticks = pa.array(column.array.asi8).view(pa.timestamp(column.dt.unit, column.dt.tz and "UTC"))
-            viewed.isetitem(position, pd.arrays.ArrowExtensionArray(ticks))
-    return viewed
