@@ -4,6 +4,7 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +14,8 @@ from graphstore.clock import checked_zone
 from graphstore.errors import InputError, nearest_name
 from graphstore.parameters import Names, Parameters
 from graphstore.reading.files import expand
+from graphstore.reading.headers import check_fields
+from graphstore.reading.options import ReadOptions
 from graphstore.reading.pings import ping_files
 
 MAX_BYTES = 1_000_000
@@ -66,6 +69,8 @@ class _Document:
             raise InputError('It needs one city: write city = "NAME" here or at the top of the file.')
         parameters = model.of(**{name: value for name, value in entry.items() if name not in head.model_fields})
         kind = place.kind if isinstance(place, _Load) else section
+        if isinstance(parameters, ReadOptions):
+            check_fields(import_module(f"graphstore.reading.{kind}").FIELDS, parameters)
         return Task(
             section, kind, place.city, place.timezone and checked_zone(place.timezone), self._paths(place), parameters
         )

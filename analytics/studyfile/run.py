@@ -6,13 +6,17 @@ from pathlib import Path
 
 import analytics
 from analytics import catalog
+from analytics.communities.parameters import METHODS, CommunityParameters
 from analytics.studyfile.plan import Task
 from graphstore import Store
+from graphstore.errors import InputError, nearest_name
+from graphstore.export.results import written_properties
 from graphstore.results.run import run_id
 
 
 def run_plan(store: Store, tasks: list[Task]) -> Iterator[str]:
     """Do each task, and yield what it has to say."""
+    _check_names(store, tasks)
     reloading: set[str] = set()
     for task in tasks:
         cities = [store.city(name, task.timezone) for name in task.cities]
@@ -34,6 +38,21 @@ def run_plan(store: Store, tasks: list[Task]) -> Iterator[str]:
             if city.properties().get("revision") != before:
                 # Later loads build on this one, and for places the latest wins.
                 reloading.add(city.name)
+
+
+def _check_names(store: Store, tasks: list[Task]) -> None:
+    """The mistakes that show only beside the graph."""
+    cities = {*store.cities(), *(task.cities[0] for task in tasks if task.section == "load")}
+    for task in tasks:
+        for name in task.cities:
+            if name not in cities:
+                raise InputError(f"[{task.section}]: there is no city {name!r}. {nearest_name(name, cities)}")
+            store.city(name, task.timezone)
+        if isinstance(task.parameters, CommunityParameters):
+            written = [found.name for found in written_properties(store.city(task.cities[0])) if found.label == "User"]
+            for method in task.parameters.method:
+                if method not in METHODS and f"embedding_{method}" not in written:
+                    raise InputError(f"[communities]: there is no method {method!r}. {nearest_name(method, METHODS)}")
 
 
 def _is_current(store: Store, task: Task) -> bool:

@@ -45,7 +45,8 @@ def test_places_join_block_groups_by_polygon_and_one_outside_is_kept(town):
 
 def test_flows_roll_up_by_local_month_without_homes_or_working_days(town):
     flows = town.store.query(
-        "MATCH (a:CBG {city: $city})-[f:FLOWS_TO]->(p) RETURN a.id, p.id, f.source, f.visits, f.periods, f.period_visits",
+        "MATCH (a:CBG {city: $city})-[f:FLOWS_TO]->(p) "
+        "RETURN a.id, p.id, f.source, f.visits, f.periods, f.period_visits",
         city=town.name,
     )
     assert sorted(map(tuple, flows.to_numpy())) == [

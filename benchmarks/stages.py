@@ -1,0 +1,77 @@
+"""Run one command as a whole process, and find where its time goes by looking at its stack every few milliseconds."""
+
+import atexit
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+from types import FrameType
+
+INTERVAL_S = 0.005
+STAGES = {
+    "Start-up": re.compile(r"<frozen importlib|numba/core/"),
+    "Writing": re.compile(r"graphstore/writing/(journal|steps)"),
+    "Neo4j": re.compile(r"graphstore/(export|walks|connection)"),
+    "Reading": re.compile(r"graphstore/reading"),
+}
+"""The innermost frame that matches one of these decides; a statement sent by the journal is writing."""
+
+
+def stage_of(frame: FrameType | None) -> str:
+    found = "Computing"
+    while frame:
+        stage = next((name for name, files in STAGES.items() if files.search(frame.f_code.co_filename)), None)
+        if stage in ("Start-up", "Writing") and found in ("Computing", "Neo4j"):
+            return stage
+        found = stage if stage and found == "Computing" else found
+        frame = frame.f_back
+    return found
+
+
+def staged(*arguments: object, **environment: str) -> dict[str, str]:
+    """One row: the command's seconds in all and by stage, and its peak memory."""
+    with tempfile.NamedTemporaryFile() as record:
+        command = [sys.executable, "-m", __spec__.name, record.name, *map(str, arguments)]
+        start = time.perf_counter()
+        done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+        total = time.perf_counter() - start
+        if done.returncode:
+            raise RuntimeError(f"{arguments}: {done.stderr}")
+        seconds = Counter(json.loads(Path(record.name).read_text()))
+    peak_gb = seconds.pop("peak_gb")
+    seconds["Start-up"] += total - seconds.total()
+    stages = {name: f"{seconds[name]:.1f}" for name in ("Start-up", "Reading", "Neo4j", "Computing", "Writing")}
+    return {"Seconds": f"{total:.1f}", **stages, "Peak GB": f"{peak_gb:.2f}"}
+
+
+def _sample(record: Path) -> None:
+    seconds, last = Counter[str](), time.perf_counter()
+
+    def look(_: int, frame: FrameType | None) -> None:
+        nonlocal last
+        now = time.perf_counter()
+        seconds[stage_of(frame)] += now - last
+        last = now
+        signal.setitimer(signal.ITIMER_REAL, INTERVAL_S)
+
+    @atexit.register
+    def save() -> None:
+        signal.signal(signal.SIGALRM, signal.SIG_IGN)
+        peak_kb = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
+        record.write_text(json.dumps({**seconds, "peak_gb": int(peak_kb) * 1024 / 1e9}))
+
+    signal.signal(signal.SIGALRM, look)
+    signal.setitimer(signal.ITIMER_REAL, INTERVAL_S)
+
+
+if __name__ == "__main__":
+    _sample(Path(sys.argv.pop(1)))
+    from analytics.cli.main import main
+
+    main()
