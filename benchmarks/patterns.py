@@ -61,7 +61,8 @@ def with_pandas(path: Path, block_groups: pd.Index) -> tuple[int, float]:
     return len(flows), flows["visits"].sum()
 
 
-def run(block_groups: int = 14_000, places: int = 60_000, weeks: int = 4) -> list[dict[str, str]]:
+def run(scale: float = 1) -> list[dict[str, str]]:
+    block_groups, places, weeks = 14_000, round(100_000 * scale), 4
     city = pd.Index([f"36061{i:07}" for i in range(block_groups)])
     with TemporaryDirectory() as folder:
         path = Path(folder) / "patterns.csv"

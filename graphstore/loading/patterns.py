@@ -58,7 +58,9 @@ def load_patterns(city: "City", sources: Sequence[Source], options: LoadOptions)
 
 def _add_places(revision: Revision, places: pd.DataFrame) -> None:
     if len(revision.locations):
-        revision.ledger.joined["places that were in the graph"] = float(places.index.isin(revision.locations.index).mean())
+        revision.ledger.joined["places that were in the graph"] = float(
+            places.index.isin(revision.locations.index).mean()
+        )
     add_places(revision, places)
     uncategorised = revision.locations["category"][places.index].isna().sum()
     revision.ledger.count("places without a category, which `load places` can give them", uncategorised)
@@ -86,7 +88,7 @@ def _by_link(flows: pd.DataFrame, periods: pd.Index) -> pd.DataFrame:
     flows = flows.assign(period=flows["period"].cat.set_categories(periods)).sort_values("tail", kind="stable")
     if len(twice := np.flatnonzero(np.diff(_entry_keys(flows)) == 0)):
         home, place = flows.iloc[twice[0]][["tail", "head"]]
-        raise InputError(f"A JSON cell of the place {place!r} names {home} twice. Restore it from the vendor's file.")
+        raise InputError(f"The visits from {home} to {place!r} are given twice for one period. Keep one.")
     return flows
 
 

@@ -1,7 +1,7 @@
 """Tables and polygons of block groups and tracts, merged by id."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -11,13 +11,13 @@ from graphstore.ledger import Ledger
 from graphstore.reading import census, geoids, locations, measures, records, values
 from graphstore.reading.files import Source
 from graphstore.reading.geoids import BLOCK_GROUP_DIGITS, TRACT_DIGITS
-from graphstore.reading.headers import AREA, Fields
+from graphstore.reading.headers import AREA, Fields, plain
 from graphstore.reading.options import ReadOptions
 from graphstore.reading.tables import Table, read_tables
 
 FIELDS = Fields(
     names={
-        "id": ("geoid", "census_block_group", "geoid10", "geoid20", "id", "cbg", "fips"),
+        "id": ("geoid", "census_block_group", "geoid10", "geoid20", "ucgid", "id", "cbg", "fips"),
         "state": ("statefp",),
         "county": ("countyfp",),
         "tract": ("tract_id", "census_tract", "tract_fips", "tractce"),
@@ -49,6 +49,7 @@ class _File:
     name: str
     rows: pd.DataFrame
     of_tracts: bool
+    headers: frozenset[str]
 
 
 def read_areas(
@@ -64,17 +65,23 @@ def read_areas(
     A file that brings columns beyond `known_columns`, those that the city has, must mostly join the known areas.
     """
     files = [_read_file(table, ledger) for table in read_tables(sources, FIELDS, options, ledger)]
+    records.check_kept(ledger)
     ids = pd.concat([file.rows["id"] for file in files]).str.replace(geoids.SUMMARY_LEVEL, "", regex=True)
     block_groups = known_block_groups.union(ids[geoids.is_us(ids, BLOCK_GROUP_DIGITS)].unique())
     named = [file.rows["tract"].dropna() for file in files if "tract" in file.rows]
     tracts = known_tracts.union(pd.concat([ids[:0], *named]).unique())
     levels = [list(_by_level(file, block_groups, tracts)) for file in files]
-    records.check_kept(ledger)
-    lower, upper = ([(file.name, parts[level]) for file, parts in zip(files, levels, strict=True)] for level in (0, 1))
+    lower, upper = (_at_level(files, levels, level) for level in (0, 1))
     _check_joins(lower, known_block_groups, known_columns, "block groups", ledger)
     merged = _merge(lower, ledger)
-    _check_joins(upper, known_tracts.union(merged.get("tract", ids[:0]).dropna().unique()), known_columns, "tracts", ledger)
+    _check_joins(
+        upper, known_tracts.union(merged.get("tract", ids[:0]).dropna().unique()), known_columns, "tracts", ledger
+    )
     return Areas(merged, _merge(upper, ledger))
+
+
+def _at_level(files: list[_File], levels: list[list[pd.DataFrame]], level: int) -> list[_File]:
+    return [replace(file, rows=parts[level]) for file, parts in zip(files, levels, strict=True) if len(parts[level])]
 
 
 def _read_file(table: Table, ledger: Ledger) -> _File:
@@ -93,7 +100,8 @@ def _read_file(table: Table, ledger: Ledger) -> _File:
     larger = geoids.is_larger_area(rows["id"])
     ledger.drop("neither a block group nor a tract", larger.sum())
     empty = [name for name in (*given, *locations.NAMES) if rows[name].isna().all()]
-    return _File(table.name, rows[~larger].drop(columns=empty), of_tracts)
+    headers = frozenset(map(plain, table.scan.headers[: table.scan.width]))
+    return _File(table.name, rows[~larger].drop(columns=empty), of_tracts, headers)
 
 
 def _key(table: Table) -> tuple[str, bool]:
@@ -130,26 +138,28 @@ def _by_level(file: _File, block_groups: pd.Index, tracts: pd.Index) -> Iterator
 
 
 def _check_joins(
-    frames: list[tuple[str, pd.DataFrame]], known: pd.Index, columns: Collection[str] | None, level: str, ledger: Ledger
+    files: list[_File], known: pd.Index, columns: Collection[str] | None, level: str, ledger: Ledger
 ) -> None:
-    """Files with the same columns are parts of one table, and a table with new columns must join those before it."""
-    tables: dict[frozenset[str], list[tuple[str, pd.DataFrame]]] = {}
-    for name, rows in frames:
-        if len(rows):
-            tables.setdefault(frozenset(rows.columns) - {"id", "tract"}, []).append((name, rows))
+    """Files with the same headers are parts of one table, and a table with new columns must join those before it."""
+    tables: dict[frozenset[str], list[_File]] = {}
+    for file in files:
+        tables.setdefault(file.headers, []).append(file)
     seen = set(columns or ())
-    for brought, parts in sorted(tables.items(), key=lambda item: -len(item[0])):
-        ids = pd.Index(pd.concat([rows["id"] for _, rows in parts]).unique())
+    for parts in sorted(tables.values(), key=lambda parts: -len(_columns(parts))):
+        ids, brought = pd.Index(pd.concat([file.rows["id"] for file in parts]).unique()), _columns(parts)
         if len(known):
             matched = ids.isin(known).sum()
-            ledger.joined[f"{level} of {parts[0][0]} that joined"] = float(matched / len(ids))
+            ledger.joined[f"{level} of {parts[0].name} that joined"] = float(matched / len(ids))
             if not brought <= seen and (seen or columns is not None):
-                geoids.check_join(matched, min(len(ids), len(known)), f"the {level} in {parts[0][0]}")
+                geoids.check_join(matched, min(len(ids), len(known)), f"the {level} in {parts[0].name}")
         known, seen = known.union(ids), seen | brought
 
 
-def _merge(frames: list[tuple[str, pd.DataFrame]], ledger: Ledger) -> pd.DataFrame:
-    filled = [(name, rows) for name, rows in frames if len(rows)]
-    if not filled:
+def _columns(files: list[_File]) -> set[str]:
+    return {name for file in files for name in file.rows} - {"id", "tract"}
+
+
+def _merge(files: list[_File], ledger: Ledger) -> pd.DataFrame:
+    if not files:
         return pd.DataFrame(index=pd.Index([], dtype="str", name="id"))
-    return census.derive_features(records.agree(filled, "id", ledger), ledger)
+    return census.derive_features(records.agree([(file.name, file.rows) for file in files], "id", ledger), ledger)

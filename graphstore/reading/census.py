@@ -27,6 +27,7 @@ def _share(table: str, *lines: int) -> Formula:
     return Formula(table, lines, ((table, 1),))
 
 
+_MEDIAN_INCOME = ("B19013", 1)
 _HOUSEHOLDS = tuple((table, 1) for table in ("B11001", "B19001", "B22010", "B25003"))
 FORMULAS = (
     *(("population", Formula(table, (1,))) for table in ("B01003", "B01001", "B02001")),
@@ -61,6 +62,9 @@ def derive_features(areas: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     for name in areas.columns:
         if cell := cell_of(name):
             cells[cell] = cells.get(cell, areas[name]).fillna(areas[name])
+    if _MEDIAN_INCOME in cells:
+        # The API writes 2499 and 250001 where an export has 2,500- and 250,000+.
+        cells[_MEDIAN_INCOME] = cells[_MEDIAN_INCOME].replace({2499: 2500, 250_001: 250_000})
     for feature, formula in FORMULAS:
         needed = [(formula.table, line) for line in formula.lines]
         totals = [cells[cell] for cell in formula.over if cell in cells]

@@ -23,8 +23,11 @@ NOT_TEXT = (
     "it is not {encoding} text. Give its encoding: Excel on Windows saves --encoding cp1252, "
     "and its Unicode text is --encoding utf-16."
 )
+_TOO_LONG = f"a row is longer than the limit of {limits.MAX_ROW_BYTES:,} bytes. Look for a stray quote."
 # Numbers that can be read in one way only: not like 1,234 or 1.234.
-_PLAINLY_DECIMAL = re.compile(r"\s*-?(?:\d+[.,](?:\d\d?|\d{4,})|(?:0|\d{4,}|\d+(?:[.,]\d{3})+)[.,]\d\d?|0[.,]\d+)\s*%?\s*")
+_PLAINLY_DECIMAL = re.compile(
+    r"\s*-?(?:\d+[.,](?:\d\d?|\d{4,})|(?:0|\d{4,}|\d+(?:[.,]\d{3})+)[.,]\d\d?|0[.,]\d+)\s*%?\s*"
+)
 
 
 @dataclass(frozen=True)
@@ -40,9 +43,10 @@ class _Header:
 
 def scan_delimited(path: Path, fields: Fields, options: ReadOptions, scratch: Path) -> Scan:
     """A text table. Every column is text, so that no id loses a digit."""
-    if codecs.lookup(options.encoding).name not in ("utf-8", "utf-8-sig"):
-        path = _recode(path, options.encoding, scratch)
+    if codecs.lookup(options.encoding).name not in ("utf-8", "utf-8-sig") or _is_untidy(path):
+        path = files.write_copy(_tidied(path, options.encoding), scratch / "tidied.csv")
     header = _find_header(_head(path), fields, options)
+    _check_last_row(path)
     limits.check_width(len(header.names))
     columns = ", ".join(f"c{i}: 'VARCHAR'" for i in range(len(header.names)))
     rows = (
@@ -54,10 +58,30 @@ def scan_delimited(path: Path, fields: Fields, options: ReadOptions, scratch: Pa
     return Scan(rows, header.names, options.decimal or _decimal_mark(header), partial(_row_number, path, header))
 
 
-def _recode(path: Path, encoding: str, scratch: Path) -> Path:
+def _is_untidy(path: Path) -> bool:
+    """Whether either end of the file has what DuckDB refuses: two kinds of line end, or a line of spaces."""
+    with path.open("rb") as file:
+        ends = file.read(HEAD_BYTES) + _tail(path, HEAD_BYTES).lstrip(b"\n")
+    return 0 < ends.count(b"\r\n") < ends.count(b"\n") or bool(re.search(rb"\n +(?:\r|\n|$)", ends))
+
+
+def _tidied(path: Path, encoding: str) -> Iterator[bytes]:
     with path.open(encoding=encoding) as text:
-        chunks = (chunk.encode() for chunk in iter(partial(text.read, files.CHUNK_BYTES), ""))
-        return files.write_copy(path, chunks, scratch / "recoded.csv")
+        while lines := text.read(files.CHUNK_BYTES) + text.readline(limits.MAX_ROW_BYTES):
+            yield re.sub(r"(?m)^ +$", "", lines).encode()
+
+
+def _tail(path: Path, size: int) -> bytes:
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - size))
+        return file.read()
+
+
+def _check_last_row(path: Path) -> None:
+    """DuckDB drops a last row that outgrows its buffer without a word (its issue 25825)."""
+    tail = _tail(path, limits.MAX_ROW_BYTES + HEAD_BYTES).rstrip(b"\r\n")
+    if len(tail) - max(tail.rfind(b"\n"), tail.rfind(b"\r")) > limits.MAX_ROW_BYTES:
+        raise InputError(_TOO_LONG)
 
 
 def _head(path: Path) -> str:
@@ -66,7 +90,7 @@ def _head(path: Path) -> str:
     if "\0" in head:
         raise InputError(NOT_TEXT.format(encoding="plain"))
     if len(rest) == limits.MAX_ROW_BYTES:
-        raise InputError(f"a row is longer than the limit of {limits.MAX_ROW_BYTES:,} bytes. Check that it is a table.")
+        raise InputError(_TOO_LONG)
     if not head.strip():
         raise InputError("it is empty. Check that it was saved or downloaded whole.")
     return head
@@ -116,7 +140,8 @@ def explain(message: str) -> str | None:
         )
     causes = {
         "Invalid unicode": NOT_TEXT.format(encoding="utf-8"),
-        "Maximum line size": f"it is longer than the limit of {limits.MAX_ROW_BYTES:,} bytes. Look for a stray quote.",
+        "Maximum line size": _TOO_LONG,
+        "Parallel CSV Reader": _TOO_LONG,
         "unterminated quote": 'a quoted cell is not closed. Close it, and double each " inside it.',
         "state machine": "its lines end in mixed ways, or a quote is misplaced. Save it again as CSV.",
     }

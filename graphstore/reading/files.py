@@ -5,10 +5,10 @@ import glob
 import gzip
 import lzma
 import zipfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path, PurePath
-from typing import Any, TypeAlias
+from typing import Any, BinaryIO, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -25,7 +25,7 @@ POLYGONS = (".geojson", ".gpkg", ".shp", ".fgb")
 SUFFIXES = (*DELIMITED, *PARQUET, *WORKBOOKS, *POLYGONS, ".json", ".zip")
 CHUNK_BYTES = 1 << 20
 
-_DECOMPRESSORS: dict[str, Callable[[Path], Any]] = {
+_DECOMPRESSORS: dict[str, Callable[[BinaryIO], Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
@@ -68,7 +68,9 @@ def _named_by(source: str | Path, suffixes: Sequence[str]) -> list[Path]:
 
 
 def _inside(folder: Path, suffixes: Sequence[str]) -> list[Path]:
-    return [path for path in sorted(folder.rglob("*")) if path.is_file() and _is_data(path.relative_to(folder), suffixes)]
+    return [
+        path for path in sorted(folder.rglob("*")) if path.is_file() and _is_data(path.relative_to(folder), suffixes)
+    ]
 
 
 def _is_data(path: PurePath, suffixes: Sequence[str]) -> bool:
@@ -87,8 +89,14 @@ def unpack(path: Path, scratch: Path) -> Path:
         return _unzip(path, scratch)
     if suffix not in _DECOMPRESSORS:
         return path
-    with _DECOMPRESSORS[suffix](path) as stream:
-        return write_copy(path, iter(partial(stream.read, CHUNK_BYTES), b""), scratch / f"content{format_of(path)}")
+    return write_copy(_decompressed(path), scratch / f"content{format_of(path)}")
+
+
+def _decompressed(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as packed, _DECOMPRESSORS[path.suffix.lower()](packed) as stream:
+        for count, chunk in enumerate(iter(partial(stream.read, CHUNK_BYTES), b"")):
+            limits.check_expansion(packed.tell(), count * CHUNK_BYTES + len(chunk))
+            yield chunk
 
 
 def _unzip(path: Path, scratch: Path) -> Path:
@@ -96,20 +104,19 @@ def _unzip(path: Path, scratch: Path) -> Path:
         tables = [PurePath(name) for name in archive.namelist() if _is_data(PurePath(name), SUFFIXES)]
         if len(tables) != 1:
             raise InputError(f"it holds {len(tables)} tables, not one. Unzip it and load the files that you need.")
-        limits.check_expansion(path, sum(member.file_size for member in archive.infolist()))
+        limits.check_archive(path)
         for name in archive.namelist():
             if name and PurePath(name).parent / PurePath(name).stem == tables[0].with_suffix("") and name[-1] != "/":
                 with archive.open(name) as stream:
                     target = scratch / f"member{PurePath(name).suffix.lower()}"
-                    write_copy(path, iter(partial(stream.read, CHUNK_BYTES), b""), target)
+                    write_copy(iter(partial(stream.read, CHUNK_BYTES), b""), target)
     return scratch / f"member{tables[0].suffix.lower()}"
 
 
-def write_copy(origin: Path, chunks: Iterable[bytes], target: Path) -> Path:
-    """Write a working copy of `origin`, within the limits on its size."""
+def write_copy(chunks: Iterable[bytes], target: Path) -> Path:
+    """Write a working copy, if the disk has room for it."""
     with target.open("wb") as copy:
         for chunk in chunks:
             copy.write(chunk)
-            limits.check_expansion(origin, copy.tell())
             limits.check_disk(target.parent, copy.tell())
     return target

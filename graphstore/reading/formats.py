@@ -40,18 +40,17 @@ def scan_file(
 
 def _scan_workbook(path: Path, fields: Fields, options: ReadOptions, scratch: Path) -> Scan:
     if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            limits.check_expansion(path, sum(member.file_size for member in archive.infolist()))
+        limits.check_archive(path)
     with python_calamine.CalamineWorkbook.from_path(path) as book:
         names = book.sheet_names
         name = options.sheet or names[0]
         if name not in names:
             raise InputError(f"it has no sheet {name!r}. {nearest_name(name, names)}")
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     limits.check_width(sheet.width)
     scan = _scan_cells(sheet.to_python(skip_empty_area=False), fields, options, scratch)
     passed_over = len(names) > 1 and not options.sheet
-    return replace(scan, note=f"only its first sheet, {name!r}, was read; --sheet chooses another." * passed_over)
+    return replace(scan, note=f"Only its first sheet, {name!r}, was read; --sheet chooses another." * passed_over)
 
 
 def _is_a_list(path: Path) -> bool:
@@ -68,6 +67,9 @@ def _census_rows(path: Path, options: ReadOptions) -> list[list[object]]:
 
 def _scan_cells(rows: Iterable[Sequence[object]], fields: Fields, options: ReadOptions, scratch: Path) -> Scan:
     path = scratch / "cells.csv"
+    if options.decimal == ",":
+        rows = ([str(cell).replace(".", ",") if isinstance(cell, float) else cell for cell in row] for row in rows)
     with path.open("w", encoding="utf-8", newline="") as text:
         csv.writer(text).writerows(rows)
-    return scan_delimited(path, fields, options.model_copy(update={"encoding": "utf-8"}), scratch)
+    written = options.model_copy(update={"encoding": "utf-8", "decimal": options.decimal or "."})
+    return scan_delimited(path, fields, written, scratch)

@@ -36,6 +36,8 @@ def _lost_zero(ids: pd.Series, digits: int) -> pd.Series:
 def repair(ids: pd.Series, block_groups: pd.Index, tracts: pd.Index, file: str, are_tracts: bool = False) -> pd.Series:
     """The ids without their census prefix and with their leading zero, given the areas that are known."""
     ids = ids.astype("str")
+    if not ids.count():
+        return ids
     marked = ids.str.contains(SUMMARY_LEVEL)
     ids = ids.str.replace(SUMMARY_LEVEL, "", regex=True)
     whole = is_us(ids, BLOCK_GROUP_DIGITS)

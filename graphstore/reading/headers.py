@@ -68,11 +68,11 @@ def missing(found: Collection[str], fields: Fields) -> list[str]:
     return [choice[0] for choice in choices if not any(field in found for field in choice)]
 
 
-def assign(headers: Sequence[str], fields: Fields, options: ReadOptions) -> dict[str, int]:
-    """The position of each field that the headers hold."""
+def assign(headers: Sequence[str], fields: Fields, options: ReadOptions, hint: str) -> dict[str, int]:
+    """The position of each field that the headers hold. `hint` may explain why one is missing."""
     found = match(headers, fields, options)
     if absent := missing(found, fields):
-        raise InputError(_absence(absent[0], headers, fields, options))
+        raise InputError(f"{_absence(absent[0], headers, fields, options)} {hint}".strip())
     for field, positions in found.items():
         exact = [position for position in positions if headers[position] == options.column.get(field)]
         found[field] = exact or positions

@@ -1,6 +1,7 @@
 """The limits on an input file, all far above real use."""
 
 import shutil
+import zipfile
 from pathlib import Path
 
 from graphstore.errors import InputError
@@ -18,13 +19,19 @@ def check_width(columns: int) -> None:
         raise InputError(f"it has {columns:,} columns, and the limit is {MAX_COLUMNS:,}. Keep those that you need.")
 
 
-def check_expansion(packed: Path, unpacked_bytes: int) -> None:
+def check_expansion(packed_bytes: int, unpacked_bytes: int) -> None:
     """Refuse a file that unpacks to far more than any real table does."""
-    if unpacked_bytes > max(EXPANSION_GRACE_BYTES, MAX_EXPANSION * packed.stat().st_size):
+    if unpacked_bytes > max(EXPANSION_GRACE_BYTES, MAX_EXPANSION * packed_bytes):
         raise InputError(
             f"it unpacks to more than {MAX_EXPANSION} times its size, which is the limit. "
             "If it is what you expect, unpack it yourself and load the result."
         )
+
+
+def check_archive(path: Path) -> None:
+    """As `check_expansion`, by the sizes that a zip declares and cannot exceed."""
+    with zipfile.ZipFile(path) as archive:
+        check_expansion(path.stat().st_size, sum(member.file_size for member in archive.infolist()))
 
 
 def check_disk(scratch: Path, written_bytes: int) -> None:

@@ -31,7 +31,9 @@ def locate(rows: pd.DataFrame, table: Table) -> pd.DataFrame:
         return rows.assign(**point, geometry=None)
     shapes = _shapes(rows["geometry"], table)
     points = np.where((shapely.get_type_id(shapes) == 0) & ~shapely.is_empty(shapes), shapes, None)
-    point = point.fillna(pd.DataFrame({"latitude": shapely.get_y(points), "longitude": shapely.get_x(points)}, rows.index))
+    point = point.fillna(
+        pd.DataFrame({"latitude": shapely.get_y(points), "longitude": shapely.get_x(points)}, rows.index)
+    )
     return rows.assign(**point, geometry=polygons.valid_polygons(shapes))
 
 

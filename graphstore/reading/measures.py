@@ -21,17 +21,25 @@ _SURELY_PERCENT = 1.5
 
 def read_measures(table: Table, fields: Sequence[str], ours: Collection[str]) -> pd.DataFrame:
     """The fields, and every other column of numbers whose header is none of `ours`. Shares run from 0 to 1."""
-    numbers = {field: _field(table, field) for field in fields}
+    numbers = _fields(table, fields) if fields else {}
     others = _others(table, {*map(plain, ours), *map(plain, fields), *_CODES})
     return pd.DataFrame(numbers | others)
 
 
-def _field(table: Table, field: str) -> pd.Series:
+def _fields(table: Table, fields: Sequence[str]) -> dict[str, pd.Series]:
+    cells = table.arrow(**{field: _bounded(table, field) for field in fields}).to_pandas()
+    if shares := [field for field in fields if field in SHARES]:
+        signs = ", ".join(f"bool_or(contains({table.column(field)}::VARCHAR, '%'))" for field in shares)
+        [signed] = table.fetch(f"SELECT {signs} FROM {table.view}")
+        for field, has_sign in zip(shares, signed, strict=True):
+            cells[field] = _as_fraction(table, field, cells[field], has_sign)
+    return dict(cells.items())
+
+
+def _bounded(table: Table, field: str) -> str:
     bounds = (0, 100) if field in SHARES else (0, np.inf) if field in _NEVER_NEGATIVE else (-np.inf, np.inf)
     mend = "A share is a fraction or a percentage, not a count." * (field in SHARES)
-    signed = f"contains({table.column(field)}::VARCHAR, '%') IS TRUE"
-    cells = table.arrow(number=values.number(table, field, *bounds, mend=mend), signed=signed).to_pandas()
-    return _as_fraction(table, field, cells["number"], cells["signed"].any()) if field in SHARES else cells["number"]
+    return values.number(table, field, *bounds, mend=mend, census=True)
 
 
 def _as_fraction(table: Table, field: str, shares: pd.Series, signed: bool) -> pd.Series:
@@ -58,7 +66,7 @@ def _others(table: Table, ours: Collection[str]) -> dict[str, pd.Series]:
         if header in kept:
             raise InputError(f"{table.name}: it has two columns {header!r}. Rename or remove one.")
         if unread and (census.cell_of(header) or unread < numbers.count()):
-            table.arrow(refused=values.number(table, field))
+            table.arrow(refused=_bounded(table, field))
         if unread:
             texts.append(header)
         elif numbers.count():
@@ -73,7 +81,7 @@ def _read_loosely(table: Table, positions: Sequence[int]) -> dict[str, tuple[pd.
     selected = {}
     for position in positions:
         field = table.adopt(position)
-        value = f"coalesce({', '.join(values.number_readings(table, field))})"
+        value = f"coalesce({', '.join(values.number_readings(table, field, census=True))})"
         # Infinity stands for a cell that cannot be read.
         selected[field] = f"coalesce({value}, CASE WHEN NOT {values.no_number(table, field)} THEN 'inf'::DOUBLE END)"
     cells = table.arrow(**selected).to_pandas() if selected else {}

@@ -35,7 +35,9 @@ def read_panel(sources: Sequence[Source], options: ReadOptions, ledger: Ledger, 
 
 def _read_file(table: Table, options: ReadOptions, ledger: Ledger, block_groups: pd.Index) -> pd.DataFrame:
     devices = values.number(table, "devices", 0)
-    rows = table.arrow(id=values.identifier(table, "id"), period=periods.expression(table, options), devices=devices)
+    rows = table.arrow(
+        id=values.identifier(table, "id"), period=periods.expression(table, "id", options), devices=devices
+    )
     rows = records.with_ids(rows.to_pandas(), "id", ledger)
     ledger.drop("no count of devices", rows["devices"].isna().sum())
     rows = rows.dropna(subset="devices")

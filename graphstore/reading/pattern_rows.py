@@ -24,7 +24,9 @@ FIELDS = Fields(
         "and a plain table of cbg, poi, visits."
     ),
 )
-_BROKEN = 'is not a JSON object of visitor counts, such as {"360610001001":4}. Restore the cell from the vendor\'s file.'
+_BROKEN = (
+    'is not a JSON object of visitor counts, such as {"360610001001":4}. Restore the cell from the vendor\'s file.'
+)
 
 
 def is_prescaled(table: Table) -> bool:
@@ -36,14 +38,17 @@ def is_prescaled(table: Table) -> bool:
 def select(table: Table, options: ReadOptions) -> str:
     """A query for `id`, `period`, `origin` (of a plain row), `keys`, `counts`, `ratio` and the place's description."""
     visits = values.number(table, "visits", 0, MAX_VISITS)
-    shared = {"id": values.identifier(table, "poi"), "period": periods.expression(table, options)}
+    shared = {"id": values.identifier(table, "poi"), "period": periods.expression(table, "poi", options)}
     shared |= places.describe(table, "poi")
     columns = ", ".join(f"{expression} AS {name}" for name, expression in shared.items())
     if "homes" in table:
         return _from_json(table, columns, visits)
     origin = f"regexp_replace({values.identifier(table, 'cbg')}, '{geoids.SUMMARY_LEVEL}', '')"
+    # `origin` tells repeats, so an id must not differ from itself by a lost zero.
     return f"""
-        SELECT * EXCLUDE (visits), CASE WHEN origin IS NOT NULL THEN [origin] END AS keys, [visits] AS counts,
+        SELECT * EXCLUDE (visits) REPLACE (regexp_replace(origin, '^[0-9]{{11}}$', '0\\0') AS origin),
+               CASE WHEN origin IS NOT NULL THEN [origin] END AS keys,
+               CASE WHEN origin IS NOT NULL THEN [visits] END AS counts,
                CASE WHEN visits > 0 THEN 1.0::DOUBLE END AS ratio
         FROM (SELECT {columns}, {origin} AS origin, {visits} AS visits FROM {table.view})"""
 
@@ -76,7 +81,9 @@ def _json_text(table: Table) -> str:
     cell, trimmed = f"{column}::VARCHAR", values.trimmed(table, "homes")
     # Some of Dewey's files hold the object as a JSON string.
     unquoted = f"coalesce(CASE WHEN starts_with({trimmed}, '\"') THEN try({trimmed} ->> '$') END, {trimmed})"
-    return f"CASE WHEN starts_with({cell}, '{{') THEN {cell} WHEN NOT {values.blank(table, 'homes')} THEN {unquoted} END"
+    return (
+        f"CASE WHEN starts_with({cell}, '{{') THEN {cell} WHEN NOT {values.blank(table, 'homes')} THEN {unquoted} END"
+    )
 
 
 def _is_sound(cell: str, keys: str, counts: str) -> str:

@@ -1,9 +1,11 @@
-"""Aggregated visits, in any layout, become flows. The rows rest in DuckDB, which spills to disk what does not fit."""
+"""Aggregated visits, in any layout, become flows. Files stream through DuckDB, and what is kept of them is on disk."""
 
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -14,12 +16,13 @@ from graphstore.errors import InputError
 from graphstore.ledger import Ledger
 from graphstore.reading import locations, pattern_checks, pattern_rows, periods, places, records
 from graphstore.reading.files import Source
-from graphstore.reading.home_codes import define_home_codes
 from graphstore.reading.options import ReadOptions
+from graphstore.reading.pattern_entries import Entries
 from graphstore.reading.tables import Connection, Table, connect, read_tables
 
 MEMORY_LIMIT = "1500MB"
 MAX_THREADS = 8
+BATCH_ROWS = 16_384
 BATCH_FLOWS = 1_000_000
 
 
@@ -32,41 +35,32 @@ class Patterns:
     prescaled: bool
     whole_places: bool
     """Whether a row holds all of a place's flows in its period, as a vendor's does."""
-    block_groups: pd.Index
+    _entries: Entries
     _connection: Connection
 
     def flows(self, batch_flows: int = BATCH_FLOWS) -> Iterator[pd.DataFrame]:
         """`block_group`, `place`, `period` and `visits`, by place and period. A batch has all of its places' flows."""
-        self._connection.register("place_codes", pa.table({"id": self.places.index, "head": np.arange(len(self.places))}))
-        self._connection.register("period_codes", pa.table({"period": self.periods, "code": np.arange(len(self.periods))}))
+        for name, ids in (("places", self.places.index), ("periods", self.periods)):
+            self._connection.register(name, pa.table({"name": ids, "code": np.arange(len(ids), dtype=np.int32)}))
         ordered = self._connection.sql("""
-            SELECT head::INT AS head, code::INT AS period, homes, counts, ratio
-            FROM records JOIN place_codes USING (id) JOIN period_codes USING (period) ORDER BY head, code""")
-        for rows in _whole_places(ordered.to_arrow_reader(max(1, batch_flows // 50)), batch_flows):
-            if len(rows) and len(flows := self._explode(rows)):
-                yield flows
-
-    def _explode(self, rows: pa.Table) -> pd.DataFrame:
-        homes, counts = (pc.list_flatten(rows[name]).to_numpy() for name in ("homes", "counts"))
-        kept = (homes >= 0) & (counts > 0)
-        lengths = pc.list_value_length(rows["homes"]).to_numpy()
-        sizes = np.add.reduceat(kept, np.cumsum(lengths) - lengths, dtype=np.int64)
-        place, period, ratio = (np.repeat(rows[name].to_numpy(), sizes) for name in ("head", "period", "ratio"))
-        flows = {
-            "block_group": pd.Categorical.from_codes(homes[kept], self.block_groups, validate=False),
-            "place": pd.Categorical.from_codes(place, self.places.index, validate=False),
-            "period": pd.Categorical.from_codes(period, self.periods, validate=False),
-            "visits": counts[kept] * ratio,
-        }
-        return pd.DataFrame(flows, copy=False)
+            SELECT places.code AS place, periods.code AS period, start, size
+            FROM records JOIN places ON places.name = id JOIN periods ON periods.name = records.period
+            WHERE size > 0 ORDER BY 1, 2""")
+        for rows in filter(len, _whole_places(ordered.to_arrow_reader(max(1, batch_flows // 100)), batch_flows)):
+            sizes = rows["size"].to_numpy()
+            homes, visits = self._entries.take(rows["start"].to_numpy(), sizes)
+            flows = {"block_group": pd.Categorical.from_codes(homes, self._entries.block_groups, validate=False)}
+            for name, ids in (("place", self.places.index), ("period", self.periods)):
+                flows[name] = pd.Categorical.from_codes(rows[name].to_numpy(), ids, validate=False).repeat(sizes)
+            yield pd.DataFrame(flows | {"visits": visits}, copy=False)
 
 
 def _whole_places(reader: pa.RecordBatchReader, batch_flows: int) -> Iterator[pa.Table]:
     pending = reader.schema.empty_table()
     for batch in reader:
         pending = pa.concat_tables([pending, pa.table(batch)])
-        if pc.sum(pc.list_value_length(pending["homes"])).as_py() >= batch_flows:
-            last_place = pc.index(pending["head"], pending["head"][-1]).as_py()
+        if pc.sum(pending["size"]).as_py() >= batch_flows:
+            last_place = pc.index(pending["place"], pending["place"][-1]).as_py()
             yield pending[:last_place]
             pending = pending[last_place:]
     yield pending
@@ -77,44 +71,55 @@ def read_patterns(
     sources: Sequence[Source], options: ReadOptions, ledger: Ledger, block_groups: pd.Index
 ) -> Iterator[Patterns]:
     """Read and check every file. Visitors from outside `block_groups` are counted and left out."""
-    with connect(MEMORY_LIMIT, min(MAX_THREADS, os.cpu_count() or 1)) as connection:
-        define_home_codes(connection, block_groups)
-        described, kinds = [], set()
+    with (
+        TemporaryDirectory(prefix="urbangraph-") as scratch,
+        connect(MEMORY_LIMIT, min(MAX_THREADS, os.cpu_count() or 1)) as connection,
+    ):
+        entries, described, kinds = Entries(block_groups, Path(scratch)), [], set()
         for table in read_tables(sources, pattern_rows.FIELDS, options, ledger, connection):
-            described.append(_take_in(table, options, ledger))
+            _take_in(table, options, entries)
+            described.append(_record(table, ledger))
             kinds.add((pattern_rows.is_prescaled(table), "homes" in table))
         if len({prescaled for prescaled, _ in kinds}) > 1:
             raise InputError(pattern_checks.MIXED_SCALES)
-        [(prescaled, from_vendor)] = sorted(kinds)[:1]
+        prescaled, from_vendor = min(kinds)
         pattern_checks.drop_repeats(connection, ledger)
         records.check_kept(ledger)
-        pattern_checks.account(connection, ledger, block_groups, censored=not prescaled)
-        names = pd.Index(sorted(name for [name] in connection.execute("SELECT DISTINCT period FROM records").fetchall()))
+        pattern_checks.account(connection, ledger, entries, censored=not prescaled)
+        found = connection.execute("SELECT DISTINCT period FROM records").fetchall()
+        names = pd.Index(sorted(name for [name] in found))
         periods.check_disjoint(names)
-        yield Patterns(places.merge(described, ledger), names, prescaled, from_vendor, block_groups, connection)
+        yield Patterns(places.merge(described, ledger), names, prescaled, from_vendor, entries, connection)
 
 
-def _take_in(table: Table, options: ReadOptions, ledger: Ledger) -> pd.DataFrame:
-    """Add a file's usable rows to `records`, and return the places that it describes."""
-    table.fetch(f"""
-        CREATE OR REPLACE TABLE incoming AS
-        SELECT * EXCLUDE (keys), home_codes(keys) AS homes, keys[1] AS example,
-               CASE WHEN id IS NULL THEN 'no place' WHEN coalesce(len(keys), 0) = 0 THEN 'no home block group'
-                    WHEN ratio IS NULL THEN 'no count of visits or visitors' END AS fault
-        FROM ({pattern_rows.select(table, options)})""")
-    for fault, rows in table.fetch("SELECT fault, count(*) FROM incoming GROUP BY fault ORDER BY fault"):
+def _take_in(table: Table, options: ReadOptions, entries: Entries) -> None:
+    """Put a file's entries into `entries`, and its rows into the table `incoming`."""
+    query = pattern_rows.select(table, options)
+    with table.explained(), table.connection.cursor() as writer:
+        with table.connection.sql(query).to_arrow_reader(BATCH_ROWS) as batches:
+            writer.register("batch", entries.add(pa.RecordBatch.from_pylist([], batches.schema)))
+            writer.execute("CREATE OR REPLACE TABLE incoming AS FROM batch").fetchall()
+            for batch in batches:
+                writer.register("batch", entries.add(batch))
+                writer.execute("INSERT INTO incoming FROM batch").fetchall()
+
+
+def _record(table: Table, ledger: Ledger) -> pd.DataFrame:
+    """Add the usable rows of `incoming` to `records`, and return the places that they describe."""
+    fault = """CASE WHEN id IS NULL THEN 'no place' WHEN entries = 0 THEN 'no home block group'
+                    WHEN ratio IS NULL THEN 'no count of visits or visitors' END"""
+    groups = table.fetch(f"SELECT {fault}, period, count(*) FROM incoming GROUP BY ALL ORDER BY ALL")
+    for reason, _, rows in groups:
         ledger.rows_read += rows
-        ledger.drop(fault, rows if fault else 0)
-    _append(table, len(ledger.files) - 1)
-    found = table.connection.sql(f"SELECT DISTINCT id, {', '.join(places.COLUMNS)} FROM incoming WHERE id IS NOT NULL")
-    return locations.locate(found.to_arrow_table().to_pandas(), table)
-
-
-def _append(table: Table, file: int) -> None:
-    written = [name for [name] in table.fetch("SELECT DISTINCT period FROM incoming WHERE fault IS NULL")]
+        ledger.drop(reason, rows if reason else 0)
+    written = [period for reason, period, _ in groups if not reason]
     names = {"period": written, "name": periods.canonical_names(written, table.name)}
     table.connection.register("names", pa.table(names, pa.schema(dict.fromkeys(names, pa.string()))))
+    file = len(ledger.files) - 1
     table.fetch(f"""
         {"INSERT INTO records" if file else "CREATE TABLE records AS"}
-        SELECT {file} AS file, id, names.name AS period, origin, homes, counts, ratio, example
-        FROM incoming JOIN names USING (period) WHERE fault IS NULL""")
+        SELECT {file} AS file, id, names.name AS period, origin, start, size, entries, outside, nearby, fours,
+               fingerprint
+        FROM incoming JOIN names USING (period) WHERE {fault} IS NULL""")
+    found = table.connection.sql(f"SELECT DISTINCT id, {', '.join(places.COLUMNS)} FROM incoming WHERE id IS NOT NULL")
+    return locations.locate(found.to_arrow_table().to_pandas(), table)

@@ -24,7 +24,11 @@ FIELDS = Fields(
 
 
 def read_people(
-    sources: Sequence[Source], options: ReadOptions, ledger: Ledger, known_block_groups: pd.Index, known_tracts: pd.Index
+    sources: Sequence[Source],
+    options: ReadOptions,
+    ledger: Ledger,
+    known_block_groups: pd.Index,
+    known_tracts: pd.Index,
 ) -> pd.DataFrame:
     """One row per person, indexed by user: `home` (an area's id), `latitude` and `longitude`."""
     frames = []

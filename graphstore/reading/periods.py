@@ -1,5 +1,6 @@
 """The period of a row of patterns or of the panel, under one name however it was written."""
 
+import re
 from collections.abc import Iterable
 from itertools import pairwise
 
@@ -14,28 +15,34 @@ from graphstore.reading.tables import Table
 NAMES = {"period": (), "start": ("date_range_start",), "end": ("date_range_end",), "year": (), "month": ()}
 UNTIL = " until "
 _UNTIL = f" || '{UNTIL}' || "
+_LOOSE_DATE = re.compile(
+    r"\d\d?[./-](\d\d?[./-]\d\d(\d\d)?( .*)?|\d{4})|\d{5,8}"
+    r"|(\d\d?[ -])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}[ -][\d, ]+",
+    re.IGNORECASE,
+)
 
 
-def expression(table: Table, options: ReadOptions) -> str:
-    """SQL for the period as it is written, for `canonical_names`; empty if there is none."""
+def expression(table: Table, key: str, options: ReadOptions) -> str:
+    """SQL for the period as it is written, for `canonical_names`; empty if there is none. `key` is the id's field."""
     if "period" not in table and "start" in table:
-        return _date_range(table, options)
+        return _date_range(table, key, options)
     if "period" not in table and "year" in table and "month" in table:
-        written = f"{values.identifier(table, 'year')} || '-' || lpad({values.identifier(table, 'month')}, 2, '0')"
+        written = f"concat_ws('-', {values.identifier(table, 'year')}, {values.identifier(table, 'month')})"
     else:
         given = next((field for field in ("period", "month", "year") if field in table), "period")
         written = rf"regexp_replace({values.identifier(table, given)}, '[T ]00:00:00.*', '')"
     return f"coalesce({written}, '')"
 
 
-def _date_range(table: Table, options: ReadOptions) -> str:
+def _date_range(table: Table, key: str, options: ReadOptions) -> str:
     notes = len(table.notes)
     seconds = [times.instant(table, field, "UTC", options) for field in ("start", "end") if field in table]
     del table.notes[notes:]
     # The nearest midnight in UTC has the date of a local midnight, whichever offset that was written with.
     days = [f"(DATE '1970-01-01' + round({instant} / 86400)::INT)::VARCHAR" for instant in seconds]
     undated = " OR ".join(values.blank(table, field) for field in ("start", "end") if field in table)
-    refusal = table.failure("start", undated, "begins a period that lacks a date. Give both of its dates.")
+    complaint = "begins a period that lacks a date. Give both of its dates."
+    refusal = table.require("start", "''", f"({undated}) AND NOT {values.blank(table, key)}", complaint)
     return f"coalesce({_UNTIL.join(days)}, {refusal})"
 
 
@@ -49,6 +56,13 @@ def canonical_names(written: Iterable[str], file: str) -> list[str]:
 
 def _canonical(written: str) -> str:
     """A whole year or month by its own name, other dates as FIRST..LAST, and a label as it is."""
+    if year_first := re.fullmatch(r"(\d{4})[./-](\d\d?)(?:[./-](\d\d?))?", written):
+        written = "-".join(part.zfill(2) for part in year_first.groups() if part)
+    elif _LOOSE_DATE.fullmatch(written):
+        raise InputError(
+            f"The period {written!r} may be a day or a month that a spreadsheet has rewritten. "
+            "A period is a label, or written as 2020-03, 2020-03-14 or 2020-03-09..2020-03-15."
+        )
     start, until, end = written.partition(UNTIL)
     days = _vendor_span(start, end) if until and span(start) and span(end) else span(written)
     if days is None:

@@ -44,8 +44,16 @@ def describe(table: Table, key: str) -> dict[str, str]:
     layout = layouts.layout_with("key", table.header(key))
     parent = layout.parent if layout and layout.parent and "parent" not in table else "parent"
     texts = {field: values.text(table, field) for field in ("name", "category", "parent_category")}
-    codes = {"naics": values.identifier(table, "naics"), "parent": values.identifier(table, parent)}
+    codes = {"naics": _naics(table), "parent": values.identifier(table, parent)}
     return texts | codes | locations.expressions(table)
+
+
+def _naics(table: Table) -> str:
+    code = values.identifier(table, "naics")
+    if "naics" not in table:
+        return code
+    complaint = "is not a NAICS code, such as 713940. Correct it, or pass over the column with --column naics="
+    return table.require("naics", code, rf"NOT regexp_full_match({code}, '\d+(-\d+)?')", complaint)
 
 
 def distinct(rows: pa.Table, table: Table) -> pd.DataFrame:
@@ -60,8 +68,10 @@ def merge(frames: Sequence[pd.DataFrame], ledger: Ledger) -> pd.DataFrame:
     rows["category"] = rows["category"].fillna(rows["parent_category"])
     rows["parent_category"] = rows["parent_category"].mask(rows["parent_category"] == rows["category"])
     rows["parent"] = rows["parent"].mask(rows["parent"] == rows["id"])
-    places = pd.DataFrame(index=pd.Index(rows["id"].unique(), name="id").sort_values())
-    varied = set()
+    ids = pd.Index(rows["id"].unique(), name="id").sort_values()
+    if len(ids) == len(rows):
+        return rows.set_index("id")[COLUMNS].reindex(ids)
+    places, varied = pd.DataFrame(index=ids), set()
     for together in (["name"], ["category", "parent_category"], ["naics"], ["parent"], _POINT, ["geometry"]):
         given = rows.loc[rows[together[0]].notna(), ["id", *together]].drop_duplicates()
         if (others := given["id"].duplicated()).any():

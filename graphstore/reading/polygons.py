@@ -38,7 +38,7 @@ def scan_polygons(path: Path, options: ReadOptions, connection: duckdb.DuckDBPyC
     shapes = meta["geometry_name"] or "wkb_geometry"
     table = table.rename_columns(["geometry" if name == shapes else name for name in table.column_names])
     passed_over = len(layers) > 1 and not options.sheet
-    note = f"only its first layer, {layer!r}, was read; --sheet chooses another." * passed_over
+    note = f"Only its first layer, {layer!r}, was read; --sheet chooses another." * passed_over
     return scan_arrow(table, connection, meta["crs"], note)
 
 

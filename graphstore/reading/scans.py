@@ -30,6 +30,8 @@ class Scan:
     crs: Any = None
     """Of the geometry column, if the source declares one."""
     note: str = ""
+    width: int | None = None
+    """How many of the columns are the file's own, if its folders name more."""
 
 
 def literal(text: str) -> str:
@@ -48,12 +50,15 @@ def scan_parquet(path: Path, connection: duckdb.DuckDBPyConnection) -> Scan:
         schema = file.schema_arrow
         limits.check_width(len(schema))
         groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
-        limits.check_expansion(path, sum(group.total_byte_size for group in groups))
+        cells = file.metadata.num_rows * len(schema)
+        limits.check_expansion(path.stat().st_size, max(cells, sum(group.total_byte_size for group in groups)))
     source = f"read_parquet({path_literal(path)}, hive_types_autocast = false)"
     headers = connection.sql(f"FROM {source}").columns
     geo = json.loads((schema.metadata or {}).get(b"geo", "{}"))
     crs = geo["columns"][geo["primary_column"]].get("crs") if geo else None
-    return Scan(f"{source} AS file({', '.join(f'c{i}' for i in range(len(headers)))})", headers, crs=crs)
+    return Scan(
+        f"{source} AS file({', '.join(f'c{i}' for i in range(len(headers)))})", headers, crs=crs, width=len(schema)
+    )
 
 
 def scan_arrow(table: pa.Table, connection: duckdb.DuckDBPyConnection, crs: Any = None, note: str = "") -> Scan:

@@ -1,10 +1,6 @@
 """The one table reader: any source becomes lazy rows in DuckDB, under our field names."""
 
-import csv
-import lzma
 import re
-import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -15,11 +11,10 @@ from typing import Any
 import duckdb
 import pandas as pd
 import pyarrow as pa
-from python_calamine import CalamineError
 
 from graphstore.errors import InputError
 from graphstore.ledger import Ledger
-from graphstore.reading import delimited, files, headers
+from graphstore.reading import faults, files, headers
 from graphstore.reading.files import Source
 from graphstore.reading.formats import scan_file
 from graphstore.reading.headers import Fields
@@ -28,9 +23,10 @@ from graphstore.reading.scans import Scan, literal, scan_frame
 
 Connection = duckdb.DuckDBPyConnection
 
-_DAMAGE = (
-    *(ValueError, OSError, EOFError, RuntimeError, OverflowError, csv.Error, CalamineError),
-    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, pa.ArrowException, duckdb.Error),
+# A stream of Arrow batches passes DuckDB's errors on as OSError.
+_OVER_ROWS = (
+    *(duckdb.InvalidInputException, duckdb.DataError, duckdb.OperationalError, duckdb.NotSupportedError),
+    *(OSError, MemoryError),
 )
 
 
@@ -83,7 +79,7 @@ class Table:
     def unused(self) -> dict[int, str]:
         """The headers that hold none of our fields, by position."""
         used = set(self.positions.values())
-        return {i: header for i, header in enumerate(self.scan.headers) if header and i not in used}
+        return {i: name for i, name in enumerate(self.scan.headers[: self.scan.width]) if name and i not in used}
 
     def note_unused(self) -> None:
         """Name the columns that are not read, since one of them may hold a field under a header that we do not know."""
@@ -138,18 +134,11 @@ class Table:
         """Turn what DuckDB raises over these rows into a message with the file, the row, the cause and the mend."""
         try:
             yield
-        except (duckdb.InvalidInputException, duckdb.DataError, duckdb.OperationalError) as error:
-            if failed := re.fullmatch(r"Invalid Input Error: check (\d+) failed", str(error).splitlines()[0]):
+        except _OVER_ROWS as error:
+            if failed := re.match(r"Invalid Input Error: check (\d+) failed", str(error)):
                 check = self._checks[int(failed[1])]
                 raise self.refusal(check.field, check.condition, check.complaint) from None
-            raise InputError(self.name + (delimited.explain(str(error)) or _damaged(error))) from None
-
-
-def _damaged(error: Exception) -> str:
-    cause = (str(error).splitlines() or [type(error).__name__])[0][:200].rstrip(".")
-    if isinstance(error, duckdb.OutOfMemoryException) or "No space left" in cause:
-        return f": there is no room to read it ({cause}). Split it, or set TMPDIR to a folder on a larger disk."
-    return f": it cannot be read ({cause}). Check that it is whole, and in the format that its name says."
+            raise faults.unreadable(self.name, error) from None
 
 
 @contextmanager
@@ -176,33 +165,23 @@ def open_table(
     headers.check_fields(fields, options)
     name = "DataFrame" if isinstance(source, pd.DataFrame) else str(source)
     with TemporaryDirectory(prefix="urbangraph-") as scratch:
-        with _blamed(name, options):
+        with faults.blamed(name, options.encoding):
             if isinstance(source, pd.DataFrame):
                 scan = scan_frame(source, connection)
             else:
                 scan = scan_file(source, fields, options, connection, Path(scratch))
-            table = Table(name, scan, headers.assign(scan.headers, fields, options), connection)
+            table = Table(name, scan, headers.assign(scan.headers, fields, options, scan.note), connection)
         wanted = {field: headers.plain(header) for field, header in options.column.items() if field in table}
         table.matched = {field for field, header in wanted.items() if headers.plain(table.header(field)) == header}
         yield table
 
 
-@contextmanager
-def _blamed(name: str, options: ReadOptions) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
-    except UnicodeError:
-        raise InputError(f"{name}: {delimited.NOT_TEXT.format(encoding=options.encoding)}") from None
-    except PermissionError:
-        raise InputError(f"{name}: you may not read it. Change its permissions, or close it elsewhere.") from None
-    except _DAMAGE as error:
-        raise InputError(name + _damaged(error)) from None
-
-
 def read_tables(
-    sources: Sequence[Source], fields: Fields, options: ReadOptions, ledger: Ledger, connection: Connection | None = None
+    sources: Sequence[Source],
+    fields: Fields,
+    options: ReadOptions,
+    ledger: Ledger,
+    connection: Connection | None = None,
 ) -> Iterator[Table]:
     """Each file of a load in turn. A table is readable until the next one is asked for."""
     matched: set[str] = set()

@@ -13,7 +13,9 @@ CENSUS_BLANKS = ("-", "–", "—", ".", "N", "(X)", "*", "**", "***", "*****", 
 # The Census Bureau's codes for an estimate or a margin that it cannot give.
 CENSUS_CODES = (-999999999, -888888888, -666666666, -555555555, -333333333, -222222222)
 
-INTEGERS = tuple(f"{sign}{size}" for sign in ("", "u") for size in ("tinyint", "smallint", "integer", "bigint", "hugeint"))
+INTEGERS = tuple(
+    f"{sign}{size}" for sign in ("", "u") for size in ("tinyint", "smallint", "integer", "bigint", "hugeint")
+)
 NUMBERS = (*INTEGERS, "float", "double", "decimal")
 
 _ROUNDED_ID = (
@@ -36,14 +38,17 @@ def blank(table: Table, field: str, markers: tuple[str, ...] = BLANKS) -> str:
 
 
 def text(table: Table, field: str) -> str:
-    """Text without the spaces around it; NULL if blank."""
+    """Text without the spaces around it, in one spelling for each accent and space; NULL if blank."""
     if field not in table:
         return "NULL::VARCHAR"
     cell = f"{table.column(field)}::VARCHAR"
     # Most cells need nothing, and one match tells so faster than trimming does.
-    plain = f"regexp_full_match({cell}, '[!-~].{{3,100}}[!-~]|[0-9]+')"
-    complaint = f"is longer than the limit of {MAX_TEXT_CHARACTERS:,} characters. Shorten it, or look for a stray quote."
-    bounded = table.require(field, trimmed(table, field), f"length({cell}) > {MAX_TEXT_CHARACTERS}", complaint)
+    plain = f"regexp_full_match({cell}, '[!-~][ -~]{{3,100}}[!-~]|[0-9]{{1,4}}')"
+    complaint = (
+        f"is longer than the limit of {MAX_TEXT_CHARACTERS:,} characters. Shorten it, or look for a stray quote."
+    )
+    tidy = f"nfc_normalize(replace({trimmed(table, field)}, chr(160), ' '))"
+    bounded = table.require(field, tidy, f"length({cell}) > {MAX_TEXT_CHARACTERS}", complaint)
     return f"CASE WHEN {plain} THEN {cell} WHEN NOT {blank(table, field)} THEN {bounded} END"
 
 
@@ -63,14 +68,15 @@ def identifier(table: Table, field: str) -> str:
     return f"CASE WHEN {plain} THEN {cell} ELSE {table.require(field, whole, rounded, _ROUNDED_ID)} END"
 
 
-def number_readings(table: Table, field: str) -> list[str]:
+def number_readings(table: Table, field: str, census: bool = False) -> list[str]:
     """The ways to read a cell as a DOUBLE, quickest first; all are NULL if it is not a number."""
     column = table.column(field)
     if table.type(field) in (*NUMBERS, "boolean"):
         return [f"{column}::VARCHAR::DOUBLE" if table.type(field) == "float" else f"{column}::DOUBLE"]
     cell = f"{column}::VARCHAR"
-    # The census marks its top and bottom codes as in 250,000+ and 2,500-.
-    bare = rf"""replace(regexp_replace({cell}, '[\pZ\t$€£%''’]|(\d)[-+]\s*$', '\1', 'g'), '−', '-')"""
+    # The census marks its top and bottom codes as in 250,000+ and 2,500-. Elsewhere, that is an accountant's sign.
+    unmarked = rf"regexp_replace({cell}, '(\d)[-+]\s*$', '\1')" if census else cell
+    bare = rf"""replace(regexp_replace({unmarked}, '[\pZ\t$€£%''’]', '', 'g'), '−', '-')"""
     grouped = r"regexp_full_match({0}, '[-+]?(?:[1-9]\d{{0,2}}(?:[{1}]\d{{3}})+|\d*)(?:[{2}]\d+)?(?:[eE][-+]?\d+)?')"
     point = f"CASE WHEN {grouped.format(bare, ',', '.')} THEN try_cast(replace({bare}, ',', '') AS DOUBLE) END"
     comma = f"CASE WHEN {grouped.format(bare, '.', ',')} THEN try_cast(translate({bare}, ',.', '.') AS DOUBLE) END"
@@ -88,11 +94,13 @@ def no_number(table: Table, field: str) -> str:
     return blank(table, field, (*BLANKS, *CENSUS_BLANKS))
 
 
-def number(table: Table, field: str, low: float = -math.inf, high: float = math.inf, mend: str = "") -> str:
+def number(
+    table: Table, field: str, low: float = -math.inf, high: float = math.inf, mend: str = "", census: bool = False
+) -> str:
     """A DOUBLE from `low` to `high`; NULL if blank or one of the census's codes for missing."""
     if field not in table:
         return "NULL::DOUBLE"
-    readings = number_readings(table, field)
+    readings = number_readings(table, field, census)
     value = f"coalesce({', '.join(readings)})"
     low, high = max(low, -1e300), min(high, 1e300)
     codes = f"(isnan({value}) OR {value} IN {CENSUS_CODES})"

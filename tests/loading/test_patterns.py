@@ -11,7 +11,10 @@ AREAS = pd.DataFrame({"id": [A, B, C], "population": [1000, 600, 0]})
 
 
 def row(place, day, homes, ratio=1, **more):
-    dates = {"date_range_start": f"2020-03-{day:02}T00:00:00-05:00", "date_range_end": f"2020-03-{day + 7:02}T00:00:00-04:00"}
+    dates = {
+        "date_range_start": f"2020-03-{day:02}T00:00:00-05:00",
+        "date_range_end": f"2020-03-{day + 7:02}T00:00:00-04:00",
+    }
     counts = {"raw_visit_counts": 50 * ratio, "raw_visitor_counts": 50, "visitor_home_cbgs": json.dumps(homes)}
     return {"placekey": place, "top_category": "Shops"} | dates | counts | more
 
@@ -33,12 +36,16 @@ def city(city):
 
 
 def stored(city):
-    return city.store.query(
-        """MATCH (area:CBG {city: $city})-[flow:FLOWS_TO]->(place)
+    return (
+        city.store.query(
+            """MATCH (area:CBG {city: $city})-[flow:FLOWS_TO]->(place)
            RETURN area.id, place.id, flow.source, flow.visits, flow.periods, flow.period_visits
            ORDER BY area.id, place.id""",
-        city=city.name,
-    ).to_numpy().tolist()
+            city=city.name,
+        )
+        .to_numpy()
+        .tolist()
+    )
 
 
 EXPECTED = [
@@ -81,7 +88,9 @@ def test_a_parents_children_count_once_and_weeks_add_up_into_named_periods(city)
 
 
 def test_each_period_is_scaled_by_its_own_residents_per_device(city):
-    city.load_panel(pd.DataFrame({"id": [A, A, B, C], "devices": [100, 50, 200, 5], "period": [FIRST, SECOND, FIRST, FIRST]}))
+    city.load_panel(
+        pd.DataFrame({"id": [A, A, B, C], "devices": [100, 50, 200, 5], "period": [FIRST, SECOND, FIRST, FIRST]})
+    )
     city.load_patterns(ROWS)
     expected = {(A, "mall"): 35 * 10 + 6 * 20, (A, "shop"): 5 * 10 + 4 * 20, (B, "shop"): 10 * 3}
     assert exported(city) == pytest.approx(expected)

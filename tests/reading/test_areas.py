@@ -105,7 +105,9 @@ def test_a_table_of_another_census_is_refused_but_more_rows_of_the_same_table_ar
 
 
 def projected(crs):
-    return shapely.transform(SQUARE, pyproj.Transformer.from_crs(4326, crs, always_xy=True).transform, interleaved=False)
+    return shapely.transform(
+        SQUARE, pyproj.Transformer.from_crs(4326, crs, always_xy=True).transform, interleaved=False
+    )
 
 
 def save_layer(path, crs):

@@ -24,14 +24,15 @@ def padded_title(frame):
 SAVED = {
     "semicolons and decimal commas": with_decimal_commas,
     "tabs": lambda frame: frame.to_csv(sep="\t", index=False),
-    "mark, CRLF and quotes": lambda frame: "\ufeff"
-    + frame.to_csv(index=False, lineterminator="\r\n", quoting=csv.QUOTE_ALL),
+    "mark, CRLF and quotes": lambda frame: (
+        "\ufeff" + frame.to_csv(index=False, lineterminator="\r\n", quoting=csv.QUOTE_ALL)
+    ),
     "blank rows": lambda frame: "\n" + frame.to_csv(index=False).replace("\n", "\n\n"),
     "title": lambda frame: "Our data, second try\n" + frame.to_csv(index=False),
     "title and blank rows of a spreadsheet": padded_title,
-    "case and spaces": lambda frame: (" " + frame + " ")
-    .rename(columns=lambda name: f" {name.upper().replace('_', ' ')} ")
-    .to_csv(index=False),
+    "case and spaces": lambda frame: (
+        (" " + frame + " ").rename(columns=lambda name: f" {name.upper().replace('_', ' ')} ").to_csv(index=False)
+    ),
     "row numbers and trailing commas": lambda frame: frame.iloc[:, ::-1].to_csv(lineterminator=",\n"),
     "header repeated": lambda frame: frame[:1].to_csv(index=False) + frame[1:].to_csv(index=False),
 }
@@ -87,7 +88,7 @@ def test_the_first_sheet_is_read_unless_another_is_named(read, tmp_path):
     with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
         for name in ("ann", "bo"):
             pd.DataFrame({"user": [name]}).to_excel(book, sheet_name=f"of {name}", index=False)
-    assert "only its first sheet" in str(read("people", path).ledger)
+    assert "Only its first sheet" in str(read("people", path).ledger)
     assert list(read("people", path, sheet="of bo").rows.index) == ["bo"]
     with pytest.raises(InputError, match="Did you mean 'of bo'"):
         read("people", path, sheet="of boo")
@@ -136,7 +137,7 @@ def test_sources_that_name_no_table_are_refused(read, tmp_path):
 def test_a_column_option_wins_and_must_match_in_some_file(read, write):
     both, other = write("user,venue_id,venue_index\nann,x,1\n"), write("user,place\nbo,2\n", "b.csv")
     assert read("visits", both, other, column={"place": "Venue Index"}).rows["place"].tolist() == ["1", "2"]
-    with pytest.raises(InputError, match=r"no file has that header.*venue_index"):
+    with pytest.raises(InputError, match=r"no file has that header.*Did you mean"):
         read("visits", both, other, column={"place": "venue_idx"})
     with pytest.raises(InputError, match="Did you mean 'place'"):
         read("visits", both, column={"plaec": "venue_index"})

@@ -118,7 +118,9 @@ def test_any_area_id_is_read_or_refused_and_gains_no_digit_but_a_leading_zero(re
     assert all(home.removeprefix("0") in ids[int(user)] for user, home in homes.dropna().items())
 
 
-@given(st.lists(st.tuples(st.sampled_from(["01073", "06037", "09001", "36061"]), st.integers(1000, 9899999)), min_size=1))
+@given(
+    st.lists(st.tuples(st.sampled_from(["01073", "06037", "09001", "36061"]), st.integers(1000, 9899999)), min_size=1)
+)
 def test_block_groups_stored_as_numbers_come_back_whole_in_a_city_that_has_them(parts):
     ids = pd.Series([f"{county}{rest | 1:07}" for county, rest in parts])
     assert list(repair(ids.str.lstrip("0"), pd.Index(ids).unique(), NONE, "a.csv")) == list(ids)

@@ -10,7 +10,7 @@ import pytest
 from graphstore.errors import InputError
 from graphstore.reading import limits
 
-HOSTILE = "x'); COPY (SELECT 1) TO 'made.csv'; --\" {c0} ? $1 \\"
+HOSTILE = "x'); COPY (SELECT 1) TO 'made.csv'; --\" {c0} ? $1 [a]"
 
 
 def test_headers_paths_and_formats_stay_text_in_sql(read, write, tmp_path, monkeypatch):

@@ -34,7 +34,11 @@ def flows(found):
     [
         ({"safegraph_place_id": "sg:1", "parent_safegraph_place_id": "sg:2"} | COUNTS, "sg:1", "sg:2"),
         ({"safegraph_place_id": "sg:1", "placekey": "k@1", "parent_placekey": "k@2"} | COUNTS, "k@1", "k@2"),
-        ({"PLACEKEY": "k@1", "PARENT_PLACEKEY": "k@2", "RAW_VISIT_COUNTS": 30.0, "RAW_VISITOR_COUNTS": 12.0}, "k@1", "k@2"),
+        (
+            {"PLACEKEY": "k@1", "PARENT_PLACEKEY": "k@2", "RAW_VISIT_COUNTS": 30.0, "RAW_VISITOR_COUNTS": 12.0},
+            "k@1",
+            "k@2",
+        ),
         ({"PERSISTENT_ID": 5, "ID_STORE": 2**63 - 1, "VISIT_COUNTS": 30, "VISITOR_COUNTS": 12}, str(2**63 - 1), None),
         ({"PERSISTENT_ID": 5, "PERSISTENT_ID_STORE": "s", "VISIT_COUNTS": 30, "VISITOR_COUNTS": 12}, "s", None),
     ],

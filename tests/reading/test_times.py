@@ -60,7 +60,9 @@ def test_dates_with_no_day_above_twelve_need_a_format(read):
         read("panel", pd.DataFrame({"id": ["060371234001"], "devices": 1, "date_range_start": "03/04/2020"}))
 
 
-@pytest.mark.parametrize("time", ["soon", "2020-02-30", "20200304", "20200304120000", "43894.5", "1.33348E+09", "18:00"])
+@pytest.mark.parametrize(
+    "time", ["soon", "2020-02-30", "20200304", "20200304120000", "43894.5", "1.33348E+09", "18:00"]
+)
 def test_what_is_not_a_time_is_refused_with_its_row(read, time):
     with pytest.raises(InputError, match=r"row 2: .* is not a time"):
         visits(read, ["2020-03-04", time])

@@ -26,7 +26,9 @@ def test_a_field_can_be_passed_over(read, write):
 
 
 def test_a_place_described_in_two_ways_does_not_depend_on_order_or_repeats(read):
-    rows = pd.DataFrame({"user": "ann", "place": "a", "category": ["Pub", None, "Bar"], "lat": [2, 1, 1], "lon": [1, 3, 2]})
+    rows = pd.DataFrame(
+        {"user": "ann", "place": "a", "category": ["Pub", None, "Bar"], "lat": [2, 1, 1], "lon": [1, 3, 2]}
+    )
     for order in ([0, 1, 2], [2, 1, 0, 0, 0]):
         place = read("visits", rows.iloc[order]).places.loc["a"]
         assert place[["category", "latitude", "longitude"]].tolist() == ["Bar", 1, 2]
