@@ -12,7 +12,6 @@ from analytics.export.nodes import LABELS, node_table
 from analytics.export.parameters import ExportParameters
 from analytics.export.privacy import MIN_PEOPLE
 from analytics.export.results import CityResults
-from analytics.export.runs import current_table
 from graphstore.city import City
 from graphstore.errors import InputError, nearest_name
 from graphstore.progress import say
@@ -29,7 +28,9 @@ NODE_TABLES = {
 def list_exports(city: City) -> pd.DataFrame:
     """The `name` of each table that `export_table` takes, and what it `holds`."""
     tables = _run_tables(CityResults(city))
-    holds = {name: "From " + ", ".join(run.id + " (stale)" * run.stale for run in runs) for name, runs in tables.items()}
+    holds = {
+        name: "From " + ", ".join(run.id + " (stale)" * run.stale for run in runs) for name, runs in tables.items()
+    }
     return pd.DataFrame((NODE_TABLES | holds).items(), columns=["name", "holds"])
 
 
@@ -68,8 +69,8 @@ def _run_table(results: CityResults, what: str, person_level: bool) -> pd.DataFr
     one = results.runs.get(owner)
     if not (runs := [one] if one and name in one.tables else tables.get(what)):
         raise InputError(f"{results.city.name} has no table {what!r}. {nearest_name(what, [*NODE_TABLES, *tables])}")
-    parts = [current_table(run, name, results.city.name, person_level=person_level) for run in runs]
-    everything = sum(len(current_table(run, name, results.city.name, person_level=True)) for run in runs)
+    parts = [results.table(run, name, person_level=person_level) for run in runs]
+    everything = sum(len(results.table(run, name, person_level=True)) for run in runs)
     if withheld := everything - sum(map(len, parts)):
         say(f"{withheld:,} rows may rest on fewer than {MIN_PEOPLE} people and are left out.")
     stamped = [part.assign(run=run.id, stale=run.stale) for part, run in zip(parts, runs, strict=True)]

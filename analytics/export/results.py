@@ -5,9 +5,12 @@ from functools import cache, cached_property, partial
 import pandas as pd
 
 from analytics.export.privacy import MIN_PEOPLE, showable
+from analytics.export.runs import current_table, named
 from graphstore.city import City
 from graphstore.errors import MissingDataError
 from graphstore.export.results import Written, place_evidence, written_properties
+from graphstore.results.records import RunRecord
+from graphstore.schema import AREA_LABELS
 
 Values = pd.Series | pd.DataFrame
 
@@ -28,6 +31,10 @@ class CityResults:
         return self.city.people()
 
     @cached_property
+    def pois(self) -> pd.Index:
+        return self.city.locations().query("poi").index
+
+    @cached_property
     def evidence(self) -> pd.DataFrame:
         """By location: `visitors`, `homes` and `vendor`."""
         return place_evidence(self.city, homes=any(run.analysis == "crane" for run in self.runs.values()))
@@ -35,9 +42,29 @@ class CityResults:
     def find(self, run: str, label: str, name: str) -> Written | None:
         return next((each for each in self.written if (each.run, each.label, each.name) == (run, label, name)), None)
 
-    def require(self, run: str) -> None:
-        if run not in self.runs:
-            raise MissingDataError(f"{self.city.name} holds no results of {run}. Give the city that it ran on.")
+    def require(self, run: RunRecord) -> None:
+        if run.id not in self.runs or self.runs[run.id].at != run.at:
+            raise MissingDataError(
+                f"A later run has replaced the results of {run.id} in {self.city.name}. Use that one."
+            )
+
+    def table(self, run: RunRecord, name: str, *, person_level: bool = False) -> pd.DataFrame:
+        """This city's rows of a run's table. A place that has become private since the run is no longer named."""
+        table = current_table(run, name, self.city.name, person_level=person_level)
+        for column in table.columns.intersection(["place", "poi"]) if run.stale and not person_level else ():
+            table = table[table[column].isin(self.pois)]
+        return table
+
+    def layers(self, run: RunRecord, name: str) -> dict[str, Values]:
+        """What may be shown of a run's property, by tract and then by block group, for the levels that have it."""
+        found = {level: self.find(run.id, AREA_LABELS[level], name) for level in ("tract", "block_group")}
+        layers = {level: self.public(result) for level, result in found.items() if result}
+        if (fine := found["block_group"]) and not found["tract"] and (people := self.people(fine)) is not None:
+            tract = self.areas("block_group")["tract"]
+            totals = people.groupby(tract).sum()
+            means = (self.read(fine.label, name) * people).groupby(tract).sum() / totals
+            return {"tract": means[showable(totals)]} | layers
+        return layers
 
     def people(self, result: Written) -> pd.Series | None:
         """The individuals behind each value, or None if it comes from data that were aggregated already."""
@@ -60,16 +87,26 @@ class CityResults:
         if result.label == "Location":
             return values[people >= MIN_PEOPLE]
         if result.label == "Tract":
-            return values[showable(people, pd.Series(self.city.name, people.index))]
+            return values[showable(people)]
         by_tract = self.find(result.run, "Tract", result.name)
         whole = self.areas("block_group")["tract"].fillna("")
         return values[showable(people, whole, by_tract and self.people(by_tract))]
+
+    def communities(self, run: RunRecord, method: str) -> pd.Series:
+        """By person. Not for sharing as it is."""
+        return self.read("User", f"community_{named(run, method)}").astype(int).rename("community")
+
+    def largest_communities(self, run: RunRecord, method: str) -> pd.Series:
+        """By tract, its largest community, where that has enough of its residents."""
+        sizes = self.homes.join(self.communities(run, method), how="inner").groupby(["tract", "community"]).size()
+        largest = sizes[sizes >= MIN_PEOPLE].sort_values(ascending=False, kind="stable").groupby("tract").head(1)
+        return largest.reset_index("community")["community"]
 
     def _count_name(self, result: Written) -> str:
         run = self.runs[result.run]
         if run.analysis == "lifestyles":
             stem = "integration" if result.name.startswith("integration") else "lifestyle"
-            return "_".join(filter(None, [stem, "people", run.parameters["name"]]))
+            return named(run, f"{stem}_people")
         counts = f"{result.name}_people"
         is_count = result.name.endswith("_people") and self.find(run.id, result.label, result.name[: -len("_people")])
         return result.name if is_count else counts

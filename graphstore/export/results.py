@@ -30,7 +30,7 @@ def written_properties(city: "City") -> list[Written]:
 
 
 def place_evidence(city: "City", *, homes: bool = False) -> pd.DataFrame:
-    """By location: its distinct `visitors`, whether a `vendor` reports on it, and if asked the visitors with `homes`."""
+    """By location: its distinct `visitors`, whether a `vendor` reports on it, and if asked those with `homes`."""
     (found,) = city.store.rows(statement("export/place_evidence"), city=city.name, homes=homes)
     table = pd.DataFrame(found["rows"], columns=["id", "visitors", "homes", "vendor"])
     return table.astype({"id": "str", "visitors": int, "homes": float, "vendor": bool}).set_index("id").sort_index()

@@ -1,0 +1,28 @@
+"""How far the methods agree.
+
+Normalised mutual information (NMI) is 1 where two ways of finding communities group people alike, and near 0 where
+they are unrelated. It is given for everyone, and for the residents of each group of tracts.
+"""
+
+import pandas as pd
+from matplotlib.colors import Normalize
+
+from analytics.figures.marks import heatmap
+from analytics.figures.sheet import Sheet
+from analytics.figures.view import View
+from analytics.figures.wording import label
+
+ORDER = 50
+
+
+def draw(view: View, sheet: Sheet) -> None:
+    if view.has("clusterer_agreement"):
+        table = view.table("clusterer_agreement").query("group == 'all'")
+        sheet.table("Between clusterers", table[["method", "first", "second"]].map(label).join(table["nmi"]))
+    if not view.has("method_agreement"):
+        return
+    for title, rows in view.groups("method_agreement", "group"):
+        if len(rows := rows[rows["estimable"]]):
+            methods = pd.unique(rows[["first", "second"]].to_numpy().ravel())
+            grid = rows.pivot_table("nmi", "second", "first").reindex(index=methods[1:], columns=methods[:-1])
+            heatmap(sheet, title, grid, Normalize(0, 1), "NMI")

@@ -1,0 +1,1 @@
+"""Figures of behaviours and lifestyles."""
