@@ -1,9 +1,11 @@
 """Published results of DeepWalk and BiNE.
 
 DeepWalk: Micro-F1 of one-against-the-rest logistic regression on BlogCatalog (Tang and Liu 2009), as the mean of
-three random splits, with the published 80 walks of 40, window 10 and 128 dimensions. BiNE: top-10 recommendation on
-the DBLP split of Gao et al. (2018), with the default parameters. `URBANGRAPH_REFERENCES` names the folder that holds
-`blogcatalog.mat`, `bine_dblp_rating_train.dat` and `bine_dblp_rating_test.dat`.
+three random splits, with the published 80 walks of 40, window 10 and 128 dimensions. The published run uses
+hierarchical softmax. Ours samples negatives: the default five, and one, which was found to suit this graph better.
+BiNE: top-10 recommendation on the DBLP split of Gao et al. (2018), with the default parameters.
+`URBANGRAPH_REFERENCES` names the folder that holds `blogcatalog.mat`, `bine_dblp_rating_train.dat` and
+`bine_dblp_rating_test.dat`.
 """
 
 import os
@@ -24,6 +26,8 @@ from analytics.embedding.parameters import EmbeddingParameters
 
 PUBLISHED_MICRO_F1 = {0.1: 0.3586, 0.5: 0.4151, 0.9: 0.4240}
 PUBLISHED_RECOMMENDATION = {"F1": 0.1132, "MAP": 0.2041}
+PUBLISHED_WALKS = {"walks": 80, "walk_length": 40, "window": 10}
+TOLERANCE = 0.01
 TOP = 10
 
 
@@ -38,13 +42,12 @@ def micro_f1(vectors: np.ndarray, groups: np.ndarray, labelled: float, seed: int
     return f1_score(groups[test], ranks < groups[test].sum(axis=1, keepdims=True), average="micro")
 
 
-def blogcatalog(folder: Path, walks: int, splits: int) -> dict[float, float]:
+def blogcatalog(folder: Path, shares: list[float], splits: int, **changes: int) -> dict[float, float]:
     data = io.loadmat(folder / "blogcatalog.mat")
-    vectors = deepwalk(data["network"], EmbeddingParameters(walks=walks, walk_length=40, window=10))
+    vectors = deepwalk(data["network"], EmbeddingParameters(**PUBLISHED_WALKS | changes))
     groups = data["group"].toarray() > 0
     return {
-        labelled: np.mean([micro_f1(vectors, groups, labelled, seed) for seed in range(splits)])
-        for labelled in PUBLISHED_MICRO_F1
+        labelled: np.mean([micro_f1(vectors, groups, labelled, seed) for seed in range(splits)]) for labelled in shares
     }
 
 
@@ -59,8 +62,7 @@ def dblp(folder: Path, p: CommunityParameters) -> dict[str, float]:
     vectors = pd.DataFrame(bine(network, p), index=authors.append(venues))
     author, venue = (vectors.reindex(test[side].unique(), fill_value=0) for side in ("author", "venue"))
     best = venue.index.to_numpy()[np.argsort(-author.to_numpy() @ venue.to_numpy().T, axis=1, kind="stable")[:, :TOP]]
-    truth = test.sort_values("papers", ascending=False, kind="stable").groupby("author").head(TOP)
-    wanted = truth.groupby("author")["venue"].agg(set)[author.index]
+    wanted = test.groupby("author")["venue"].agg(set)[author.index]
     hits = np.array([[name in own for name in names] for names, own in zip(best, wanted, strict=True)])
     sizes = wanted.map(len).to_numpy()
     precision, recall = hits.mean(), (hits.sum(axis=1) / sizes).mean()
@@ -68,13 +70,21 @@ def dblp(folder: Path, p: CommunityParameters) -> dict[str, float]:
     return {"F1": 2 * precision * recall / (precision + recall), "MAP": average_precision.mean()}
 
 
-def run(walks: int = 80, splits: int = 3) -> list[dict[str, str]]:
-    folder = Path(os.environ["URBANGRAPH_REFERENCES"])
-    scores = [
-        (f"DeepWalk, BlogCatalog, Micro-F1 at {labelled:.0%} labelled", score, PUBLISHED_MICRO_F1[labelled])
-        for labelled, score in blogcatalog(folder, walks, splits).items()
-    ] + [
-        (f"BiNE, DBLP, {measure} at {TOP}", score, PUBLISHED_RECOMMENDATION[measure])
-        for measure, score in dblp(folder, CommunityParameters()).items()
+def row(result: str, ours: float, published: float) -> dict[str, str]:
+    within = "yes" if ours >= published - TOLERANCE else "no"
+    return {"Result": result, "Ours": f"{ours:.4f}", "Published": f"{published:.4f}", "Within 0.01 or above": within}
+
+
+def run(scale: float = 1) -> list[dict[str, str]]:
+    folder, rows = Path(os.environ["URBANGRAPH_REFERENCES"]), []
+    splits, walks = (max(1, int(scale * full)) for full in (3, PUBLISHED_WALKS["walks"]))
+    for negatives in (EmbeddingParameters().negatives, 1):
+        scores = blogcatalog(folder, list(PUBLISHED_MICRO_F1), splits, walks=walks, negatives=negatives)
+        rows += [
+            row(f"DeepWalk, negatives: {negatives}, Micro-F1 at {share:.0%} labelled", scores[share], published)
+            for share, published in PUBLISHED_MICRO_F1.items()
+        ]
+    scores = dblp(folder, CommunityParameters())
+    return rows + [
+        row(f"BiNE, {name} at {TOP}", scores[name], value) for name, value in PUBLISHED_RECOMMENDATION.items()
     ]
-    return [{"Result": name, "Ours": f"{ours:.4f}", "Published": f"{theirs:.4f}"} for name, ours, theirs in scores]

@@ -1,5 +1,7 @@
 """BiNE (Gao et al. 2018): an edge term, and skip-gram on each side's one-mode projection."""
 
+from itertools import pairwise
+
 import numpy as np
 from scipy import sparse
 
@@ -7,13 +9,15 @@ from analytics.communities.clustering import embedded
 from analytics.communities.network import Colocation
 from analytics.communities.parameters import CommunityParameters
 from analytics.communities.partition import Model
-from analytics.embedding.skipgram import CHUNK_TOKENS, Objective, Sentences, SkipGram, noise_table, shuffled_passes
+from analytics.embedding.skipgram import CHUNK_TOKENS, Objective, Sentences, SkipGram, noise_table
 from analytics.embedding.walks import Step, canonical, memory_step, random_walks
 from graphstore.arrays import FloatArray, IntArray
 from graphstore.progress import progress
 
 EDGE_RATE = 0.1
 PROJECTION_RATE = 0.01
+EDGES_PER_WALK = 16
+"""So many edges give about as many pairs as a walk. The rates weigh the terms only if their samples are as large."""
 STOP_PROBABILITY = 0.15
 MOST_WALKS = 32
 NEGATIVES = 4
@@ -34,16 +38,17 @@ def bine(network: Colocation, p: CommunityParameters) -> FloatArray:
         for side in (is_person, ~is_person)
     ]
     edge_term = Objective(noise_table(strength), window=1, negatives=0, rate=EDGE_RATE, tied=True)
-    edges, shares = np.column_stack(graph.tocoo().coords), graph.data / graph.data.sum()
+    edges = np.column_stack(graph.tocoo().coords)
     model = SkipGram(len(strength), p.dimensions, p.walk_length, rng)
     starts = np.repeat(np.arange(len(strength)), _walks_each(network))
+    size = min(len(edges), CHUNK_TOKENS // p.walk_length * EDGES_PER_WALK)
     with progress("Learning from edges and projections", total=1) as advance:
-        for chunk, done in shuffled_passes(starts, p.walks, CHUNK_TOKENS // p.walk_length, rng):
+        for done in pairwise(np.linspace(0, 1, 1 + -(-p.walks * len(edges) // size))):
+            chunk = rng.choice(starts, -(-size // EDGES_PER_WALK))
             for side, objective in sides:
                 if side[chunk].any():
                     model.learn(_stopping_walks(step, chunk[side[chunk]], p.walk_length, rng), objective, done)
-            count = -(-network.links.nnz * len(chunk) // len(starts))
-            model.learn(Sentences.of(rng.choice(edges, count, p=shares)), edge_term, done)
+            model.learn(Sentences.of(rng.choice(edges, size, p=graph.data / graph.data.sum())), edge_term, done)
             advance(done[1] - done[0])
     return model.vectors
 
