@@ -100,6 +100,10 @@ def _open(scratch: ServerFolder, file: Path, memory: settings.Memory) -> Address
         raise failures.explain(f"{file} was not restored", logs, unreadable) from error
 
 
+def on_trial(folder: ServerFolder) -> bool:
+    return _scratch(folder).path.exists()
+
+
 def discard_trial(folder: ServerFolder) -> None:
     startup.stop(_scratch(folder))
     startup.remove(_scratch(folder).path)

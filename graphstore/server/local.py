@@ -30,8 +30,8 @@ class LocalServer:
             return self._folder.status()
 
     def start(self) -> Address:
-        """Start the server unless it is running."""
-        if status := self.status():
+        """Start the server unless it is running. Wait for a restore under way, or clear up after a killed one."""
+        if (status := self.status()) and not backups.on_trial(self._folder):
             return status.address
         with self._locked():
             return self._start().address
@@ -61,10 +61,10 @@ class LocalServer:
             backups.commit(self._folder, scratch)
 
     def _start(self) -> Status:
+        backups.discard_trial(self._folder)
         if status := self._folder.status():
             return status
         self._stop()
-        backups.discard_trial(self._folder)
         ports = settings.choose_ports(self._folder.ports())
         memory = settings.choose_memory(settings.machine_memory_mb())
         say("Starting Neo4j.")

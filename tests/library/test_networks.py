@@ -45,8 +45,14 @@ def ask(store, towns):
 
 def test_the_overview_counts_one_city(store, towns):
     assert store.query("overview", city=towns[0].name).iloc[0].to_dict() == {
-        "tracts": 2, "block_groups": 3, "locations": 8, "pois": 4,
-        "people": 5, "homes": 4, "person_place_pairs": 10, "flows": 7,
+        "tracts": 2,
+        "block_groups": 3,
+        "locations": 8,
+        "pois": 4,
+        "people": 5,
+        "homes": 4,
+        "person_place_pairs": 10,
+        "flows": 7,
     }
 
 

@@ -1,11 +1,14 @@
 """These tests stop, kill and restore servers, so they have one of their own."""
 
+import os
 import subprocess
 import sys
 
 import neo4j
+import psutil
 import pytest
 
+from graphstore.server import jvm
 from graphstore.server.local import LocalServer
 
 SMALL = {"URBANGRAPH_HEAP_MB": "384", "URBANGRAPH_PAGE_CACHE_MB": "32"}
@@ -34,16 +37,25 @@ def spawn():
 
 @pytest.fixture(scope="session")
 def first_starts(tmp_path_factory, spawn):
-    """A new home, and what two commands that started its server at the same moment printed."""
+    """A new home, what two commands printed that started its server at once, and the processes that they left."""
     home = tmp_path_factory.mktemp("own") / "São Paulo's data"
     commands = [spawn(home, "server.start(); print(server.status().pid)") for _ in range(2)]
-    yield home, [command.communicate() for command in commands]
+    printed = [command.communicate() for command in commands]
+    yield home, printed, [pid for pid in psutil.pids() if jvm.works_on(pid, home.resolve() / "neo4j")]
     LocalServer(home).stop()
 
 
 @pytest.fixture
 def own_server(first_starts):
     return LocalServer(first_starts[0])
+
+
+@pytest.fixture(scope="session")
+def db(first_starts, cli):
+    """`urbangraph db …` on that server."""
+    return lambda *words, **more: cli(
+        "db", *words, env=os.environ | SMALL | {"URBANGRAPH_HOME": first_starts[0]} | more
+    )
 
 
 @pytest.fixture(scope="session")

@@ -1,13 +1,16 @@
 import itertools
 import signal
+import time
 
 import psutil
 import pytest
 
-from graphstore.errors import InputError, MissingDataError, ServerError
+from graphstore.errors import InputError, MissingDataError, ServerError, UrbanGraphError
+from graphstore.schema import FORMAT
 from graphstore.server import backups, failures, jvm
 from graphstore.server.folder import ServerFolder
 from graphstore.server.local import LocalServer
+from graphstore.store import check_backup
 
 FILL = """
 UNWIND range(1, 500) AS i
@@ -30,14 +33,15 @@ def graph(ask):
 
 
 @pytest.fixture(scope="module")
-def backed_up(first_starts, spawn, ask, graph, tmp_path_factory):
+def backed_up(first_starts, db, ask, graph, tmp_path_factory):
     """A backup, and the graph that it was taken of."""
+    assert db("start").returncode == 0
     address = LocalServer(first_starts[0]).start()
     ask(address, "CREATE CONSTRAINT kept FOR (n:Kept) REQUIRE n.id IS UNIQUE")
     ask(address, FILL, bytes=b"\x00\xff")
     file, before = tmp_path_factory.mktemp("backups") / "city 1.dump", graph(address)
-    command = spawn(first_starts[0], f"server.backup({str(file)!r})")
-    assert command.wait() == 0, command.communicate()
+    done = db("backup", file)
+    assert done.returncode == 0, done.stderr
     return file, before
 
 
@@ -92,6 +96,31 @@ def test_a_backup_that_would_fill_the_disk_is_refused(backed_up, own_server, mon
         own_server.restore(backed_up[0], accept)
 
 
+def test_a_restore_asks_first(backed_up, own_server, db):
+    status, done = own_server.status(), db("restore", backed_up[0])
+    assert done.returncode != 0
+    assert "--yes" in done.stderr
+    assert own_server.status() == status
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [("s.format = s.format + 1", "Upgrade urbangraph"), ("s.format = null", "not of an urbangraph")],
+)
+def test_the_check_refuses_a_newer_format_and_somebody_elses_database(backed_up, own_server, ask, change, message):
+    address = own_server.start()
+    ask(address, f"MATCH (s:Schema) SET {change}")
+    with pytest.raises(UrbanGraphError, match=message):
+        check_backup(address)
+    ask(address, "MATCH (s:Schema) SET s.format = $format", format=FORMAT)
+    check_backup(address)
+
+
+def trial_remains(folder):
+    scratch = folder / "restoring"
+    return scratch.exists() or any(jvm.works_on(pid, scratch) for pid in psutil.pids())
+
+
 def test_a_backup_that_the_check_refuses_changes_nothing(backed_up, own_server, ask, graph):
     def refuse(address):
         assert graph(address) == backed_up[1]
@@ -102,8 +131,23 @@ def test_a_backup_that_the_check_refuses_changes_nothing(backed_up, own_server, 
     with pytest.raises(InputError, match="not ours"):
         own_server.restore(backed_up[0], refuse)
     assert (own_server.status(), graph(status.address)) == (status, before)
-    assert not any(jvm.works_on(pid, status.folder / "restoring") for pid in psutil.pids())
-    assert not (status.folder / "restoring").exists()
+    assert not trial_remains(status.folder)
+
+
+@pytest.mark.parametrize("interruption", [signal.SIGKILL, signal.SIGINT])
+def test_a_restore_interrupted_while_it_loads_changes_nothing_and_the_next_command_clears_up(
+    backed_up, own_server, spawn, graph, interruption
+):
+    before, status = graph(own_server.start()), own_server.status()
+    handle_interrupts = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    command = spawn(own_server.home, f"{handle_interrupts}; server.restore({str(backed_up[0])!r}, print)")
+    while not any(jvm.works_on(pid, status.folder / "restoring") for pid in psutil.pids()):
+        assert command.poll() is None
+        time.sleep(0.05)
+    command.send_signal(interruption)
+    command.communicate()
+    assert (graph(own_server.start()), own_server.status()) == (before, status)
+    assert not trial_remains(status.folder)
 
 
 KILL_AT_EVENT = """
@@ -148,12 +192,12 @@ def test_a_kill_at_any_step_of_the_swap_leaves_the_old_files_or_the_new_ones(tmp
     assert outcomes == [["old", "old"]] + [["new", "new"]] * (len(outcomes) - 1)
 
 
-def test_a_damaged_database_is_named_as_such_and_a_restore_mends_it(backed_up, own_server, graph):
+def test_a_damaged_database_is_named_as_such_and_a_restore_mends_it(backed_up, own_server, db, graph):
     folder = ServerFolder(own_server.home / "neo4j")
     assert own_server.stop()
     (folder.database()[0] / "neostore").write_bytes(b"damaged" * 2000)
     with pytest.raises(ServerError, match=r"damaged.*db restore"):
         own_server.start()
-    own_server.restore(backed_up[0], accept)
+    assert db("restore", backed_up[0], "--yes").returncode == 0
     assert own_server.status() is None
     assert graph(own_server.start()) == backed_up[1]

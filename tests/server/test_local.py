@@ -13,14 +13,15 @@ import pytest
 
 from graphstore.errors import ServerError
 from graphstore.server import failures, jvm
+from graphstore.server.folder import ServerFolder
 from graphstore.server.local import LocalServer
 
 
 def test_two_first_starts_give_one_server_that_outlives_both_commands(first_starts, own_server):
-    status = own_server.status()
-    assert [out.strip() for out, _ in first_starts[1]] == [str(status.pid)] * 2
-    assert [pid for pid in psutil.pids() if jvm.works_on(pid, status.folder)] == [status.pid]
-    assert os.getsid(status.pid) != os.getsid(0)
+    _, printed, [pid] = first_starts
+    assert [out.strip() for out, _ in printed] == [str(pid)] * 2
+    own_server.start()
+    assert os.getsid(own_server.status().pid) != os.getsid(0)
 
 
 def test_the_server_is_the_pinned_neo4j_with_the_memory_asked_for_and_no_telemetry(own_server, ask):
@@ -94,6 +95,26 @@ def test_a_stale_pid_file_never_leads_to_another_process(own_server, tmp_path):
         assert bystander.poll() is None
         bystander.communicate(b"\n")
     assert own_server.status()
+
+
+def test_db_browser_opens_the_page_and_says_where_the_password_is_without_showing_it(own_server, db):
+    address, done = own_server.start(), db("browser", BROWSER="echo opened %s")
+    assert f"opened {address.browser_url}" in done.stdout
+    assert str(own_server.status().password_file) in done.stdout
+    assert address.password not in done.stdout + done.stderr
+
+
+def test_a_first_start_that_was_killed_leaves_no_process_and_no_half_made_database(tmp_path, spawn):
+    folder, command = ServerFolder(tmp_path / "neo4j"), spawn(tmp_path, "server.start()")
+    while not folder.database()[0].exists():
+        assert command.poll() is None
+        time.sleep(0.01)
+    command.kill()
+    command.communicate()
+    assert LocalServer(tmp_path).status() is None
+    assert LocalServer(tmp_path).stop()
+    assert not any(jvm.works_on(pid, folder.path) for pid in psutil.pids())
+    assert not any(path.exists() for path in (*folder.database(), folder.password_file))
 
 
 def test_status_and_stop_create_nothing(tmp_path):
