@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from analytics.communities.findings import Findings
 from analytics.communities.groups import CONTRASTS, FEATURES, MIN_TRACTS, tract_groups
 from analytics.communities.network import Colocation
+from analytics.communities.parameters import METHODS
 
 
 def network_caveats(network: Colocation) -> Iterator[str]:
@@ -25,6 +26,8 @@ def method_caveats(found: Findings, connected_people: int) -> Iterator[str]:
         yield f"{found.name} fills only {count} of the {found.p.k} communities."
     if skipped := [k for k in found.p.sweep_k if k > len(found.labels)]:
         yield f"The sweep of {found.name} leaves out k = {min(skipped)} and above: there are fewer people."
+    if found.p.suggest_k and found.name not in METHODS:
+        yield f"The held-out likelihood of {found.name} is optimistic: its vectors have seen the held-out links."
     yield from _group_caveats(found) if len(found.tracts) else [_no_affinity(found)]
 
 
@@ -32,9 +35,10 @@ def _no_affinity(found: Findings) -> str:
     homes = found.sample.homes["tract"].reindex(found.labels.index).value_counts()
     if homes.empty:
         return "Affinity is not estimable: nobody has a home in a tract. Load areas, and people with their homes."
+    mend = ", or lower min_residents" if homes.max() > 1 else ""
     return (
         f"Affinity and its race and poverty contrasts are not estimable: no tract has {found.p.min_residents} "
-        f"sampled residents (the most is {homes.max()}). Load more homes{', or lower min_residents' if homes.max() > 1 else ''}."
+        f"sampled residents (the most is {homes.max()}). Load more homes{mend}."
     )
 
 

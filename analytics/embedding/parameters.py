@@ -9,7 +9,7 @@ class EmbeddingParameters(AnalysisParameters):
     dimensions: int = Field(default=128, ge=2, le=1024)
     """Length of a vector."""
     walks: int = Field(default=40, ge=1, le=10_000)
-    """Walks per node; for LocationTrails and BiNE, passes over the data."""
+    """Walks per node. LINE and LocationTrails learn from as many tokens; BiNE makes as many passes over the edges."""
     walk_length: int = Field(default=20, ge=2, le=1000)
     """Nodes in a walk."""
     window: int = Field(default=5, ge=1, le=100)

@@ -14,6 +14,9 @@ from graphstore.arrays import IntArray
 from graphstore.errors import MissingDataError
 from graphstore.progress import progress
 
+RATE = 0.05
+"""Twice that of walks: a person's vector is trained once in a trail, not at every other step."""
+
 
 def fit(network: Colocation, p: CommunityParameters) -> Model:
     if network.trails.empty:
@@ -24,10 +27,12 @@ def fit(network: Colocation, p: CommunityParameters) -> Model:
     rows, rng = _sentences(network, p.walk_length), np.random.default_rng(p.seed)
     frequency = np.bincount(rows[rows >= 0], minlength=sum(network.links.shape))
     is_location = np.arange(len(frequency)) >= len(network.people)
-    objective = Objective(noise_table(frequency * is_location), p.window, p.negatives, headed=True)
+    objective = Objective(noise_table(frequency * is_location), p.window, p.negatives, RATE, headed=True)
     model = SkipGram(len(frequency), p.dimensions, rows.shape[1], rng)
+    # As many tokens as walks would give, so that short records are learned as well as long ones.
+    passes = -(-p.walks * p.walk_length * np.count_nonzero(frequency) // int(frequency.sum()))
     with progress("Learning from trails", total=1) as advance:
-        for chunk, done in shuffled_passes(np.arange(len(rows)), p.walks, CHUNK_TOKENS // rows.shape[1], rng):
+        for chunk, done in shuffled_passes(np.arange(len(rows)), passes, CHUNK_TOKENS // rows.shape[1], rng):
             model.learn(Sentences.of(rows[chunk]), objective, done)
             advance(done[1] - done[0])
     return embedded(network, model.vectors * (frequency > 0)[:, None], p)
