@@ -2,9 +2,14 @@
 
 import pandas as pd
 
+from graphstore.errors import MissingDataError
 from graphstore.results.records import RunRecord
 
 MIN_PEOPLE = 5
+
+
+class TooFewError(MissingDataError):
+    """A study ran, but nothing in a part of it rests on enough people to be shown."""
 
 
 def too_few(people: pd.Series) -> pd.Series:

@@ -5,7 +5,8 @@ import pandas as pd
 from analytics.export.privacy import public_table
 from graphstore.results.records import RunRecord
 
-KEY_COLUMNS = {"gaps": ("outcome",), "communities": ("method", "other")}
+KEY_COLUMNS = {"gaps": ("outcome",), "communities": ("method",), "method_agreement": ("first", "second")}
+"""The columns that hold a run's keys, by table or else by analysis."""
 
 
 def named(run: RunRecord, key: str) -> str:
@@ -18,7 +19,7 @@ def current_table(run: RunRecord, name: str, city: str | None, *, person_level: 
     table = run.tables[name] if person_level else public_table(run, name)
     if city is not None and "city" in table:
         table = table[table["city"] == city]
-    for column in () if run.whole else KEY_COLUMNS.get(run.analysis, ()):
+    for column in () if run.whole else KEY_COLUMNS.get(name) or KEY_COLUMNS.get(run.analysis, ()):
         if column in table:
             table = table[table[column].map(lambda key: named(run, key)).isin(run.keys)]
     return table.reset_index(drop=True)

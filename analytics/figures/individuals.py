@@ -30,4 +30,4 @@ def mark_people(axes: Axes, points: FloatArray, community: pd.Series) -> None:
         turn, color = divmod(number, len(MUTED))
         name = str(number) if number < MAX_NAMED else "Other"
         axes.scatter(*points[rows].T, s=9, color=MUTED[color], marker=MARKERS[turn], linewidth=0, label=name)
-    legend(axes, columns=7, below_in=0.05)
+    legend(axes, columns=len(MUTED), below_in=0.05)

@@ -11,11 +11,11 @@ from matplotlib.collections import PathCollection
 from matplotlib.colors import Normalize
 from matplotlib.path import Path
 
+from analytics.export.privacy import TooFewError
 from analytics.export.results import CityResults
 from analytics.figures.marks import color_bar
 from analytics.figures.sheet import Sheet
 from analytics.figures.style import PALE, SEQUENTIAL
-from graphstore.errors import MissingDataError
 
 MAP_HEIGHT_IN = 3.9
 TAIL = 0.02
@@ -28,7 +28,8 @@ def map_panel(sheet: Sheet, title: str, graph: CityResults | None, height_in: fl
     axes.set_axis_off()
     axes.margins(0.01)
     if graph and len(areas := graph.areas("tract") if len(graph.areas("tract")) else graph.areas("block_group")):
-        paint(axes, areas, facecolor=PALE, edgecolor=PALE)
+        # Census areas cover water too, and the coast shows only without those where nobody lives.
+        paint(axes, areas[areas["population"] != 0], facecolor=PALE, edgecolor="white")
     return axes
 
 
@@ -47,16 +48,23 @@ def keep_shape(axes: Axes, latitude: pd.Series) -> None:
         axes.set_aspect(1 / np.cos(np.radians(latitude.mean())))
 
 
-def choropleth(sheet: Sheet, title: str, graph: CityResults, layers: dict[str, pd.Series], meaning: str) -> None:
+def choropleth(
+    sheet: Sheet,
+    title: str,
+    graph: CityResults,
+    layers: dict[str, pd.Series],
+    meaning: str,
+    scale: Normalize | None = None,
+) -> None:
     """Values by area, for each level from the lowest layer to the top one. Nothing is drawn without a value."""
     located = {level: graph.areas(level).dropna(subset="latitude") for level in layers}
     layers = {level: values.reindex(located[level].index).dropna() for level, values in layers.items()}
     if not (layers := {level: values for level, values in layers.items() if len(values)}):
         return
-    shading = ScalarMappable(Normalize(*pd.concat(layers.values()).quantile([TAIL, 1 - TAIL])), SEQUENTIAL)
+    shading = ScalarMappable(scale or Normalize(*pd.concat(layers.values()).quantile([TAIL, 1 - TAIL])), SEQUENTIAL)
     axes = map_panel(sheet, title, graph)
     # The bar widens a scale of one value, so it comes before the colours are taken.
-    color_bar(axes, shading, meaning, extend="both")
+    color_bar(axes, shading, meaning, extend="neither" if scale else "both")
     for level, values in layers.items():
         colors = shading.to_rgba(values.to_numpy(float))
         paint(axes, located[level].loc[values.index], facecolor=colors, edgecolor=colors)
@@ -64,7 +72,7 @@ def choropleth(sheet: Sheet, title: str, graph: CityResults, layers: dict[str, p
 
 def require_maps(sheet: Sheet) -> None:
     if not sheet.panels:
-        raise MissingDataError("No area has both a location and a value that rests on enough people to be shown.")
+        raise TooFewError("No area has both a location and a value that rests on enough people to be shown.")
 
 
 def _outlines(shapes: np.ndarray) -> list[Path]:

@@ -1,5 +1,6 @@
 """What a figure is drawn on: panels as narrow as a phone, and tables."""
 
+from io import BytesIO
 from math import ceil
 from textwrap import fill
 from typing import NamedTuple
@@ -8,12 +9,15 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from analytics.figures.wording import label
 from analytics.text import printable
 from graphstore.errors import MissingDataError
 
 PANEL_WIDTH_IN = 3.7
 MAX_COLUMNS = 3
 TITLE_LETTERS = 44
+NAMING = ("method", "feature", "outcome", "measure", "term", "first", "second", "statistic")
+"""Columns whose entries are names from the code."""
 
 
 class Panel(NamedTuple):
@@ -24,11 +28,19 @@ class Panel(NamedTuple):
     """Whether it has too many shapes for a vector image."""
 
 
+class _Displayed(Figure):
+    """A notebook shows a plain Figure only once pyplot has drawn something."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(file := BytesIO(), format="png")
+        return file.getvalue()
+
+
 class Sheet:
     """Each panel is a matplotlib figure of its own, for a page to arrange, unless all are `shared` in one."""
 
     def __init__(self, *, shared: bool = False) -> None:
-        self._shared = Figure(layout="constrained") if shared else None
+        self._shared = _Displayed(layout="constrained") if shared else None
         self.panels: list[Panel] = []
         self.tables: list[tuple[str, pd.DataFrame]] = []
 
@@ -40,7 +52,8 @@ class Sheet:
     def table(self, title: str, table: pd.DataFrame) -> None:
         """Only the report shows tables."""
         if len(table):
-            self.tables.append((title, table))
+            named = table[table.columns.intersection(NAMING)].map(label)
+            self.tables.append((title, table.assign(**named).rename(columns=label)))
 
     def arranged(self, title: str) -> Figure:
         """The shared figure, with its panels in a grid."""

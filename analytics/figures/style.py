@@ -10,7 +10,7 @@ from cycler import cycler
 
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9"
 """Okabe and Ito's palette."""
-INK, GREY, PALE = "#1f2933", "#7b8794", "#e4e7eb"
+INK, GREY, PALE = "#1f2933", "#697684", "#e4e7eb"
 SERIES = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, INK)
 MUTED = ("#332288", "#88ccee", "#44aa99", "#ddcc77", "#cc6677", "#117733", "#aa4499", "#999933", "#882255")
 """Paul Tol's palette, for more kinds than SERIES has. Marks and hatches tell its repeats apart."""
@@ -34,9 +34,8 @@ _SETTINGS: dict[Any, Any] = {
     "lines.markersize": 5,
     "legend.frameon": False,
     "legend.fontsize": 8,
-    "legend.columnspacing": 1.0,
+    "legend.columnspacing": 0.8,
     "legend.handletextpad": 0.4,
-    "legend.handlelength": 1.4,
     "hatch.linewidth": 0.5,
     # A name with two dollar signs is not a formula.
     "text.parse_math": False,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from analytics.export.privacy import MIN_PEOPLE
+from analytics.export.privacy import MIN_PEOPLE, TooFewError
 from analytics.export.results import CityResults
 from analytics.export.runs import current_table
 from analytics.figures.wording import label
@@ -45,7 +45,7 @@ class View:
         if name not in self.run.tables:
             raise MissingDataError(f"{self.run.id} has no table {name!r}: it was not asked for, or the notes say why.")
         if (rows := self._rows(name)).empty:
-            raise MissingDataError(f"{self.run.id} has no row of {name!r} that rests on {MIN_PEOPLE} or more people.")
+            raise TooFewError(f"{self.run.id} has no row of {name!r} that rests on {MIN_PEOPLE} or more people.")
         return rows
 
     def groups(self, name: str, by: str) -> Iterator[tuple[str, pd.DataFrame]]:

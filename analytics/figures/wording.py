@@ -22,24 +22,31 @@ LABELS = {
     "lifestyle_entropy": "Entropy of weights",
     "integration": "Income integration",
     "integration_shuffled": "Integration, incomes shuffled",
-    "black": "Mostly Black",
-    "white": "Mostly white",
-    "advantaged": "Low poverty",
-    "disadvantaged": "High poverty",
     "gmm": "Gaussian mixture",
     "kmeans": "k-means",
     "bisecting": "Bisecting k-means",
-    "raw": "Features alone",
-} | {name.lower(): name for name in "DeepWalk node2vec LINE LocationTrails BiNE LDA BRIM CRANE".split()}  # noqa: SIM905
-PREFIXES = {"share": "Share of visits", "lifestyle": "Lifestyle weight", "visits_per_100": LABELS["visits_per_100"]}
+    "sd": "Standard deviation",
+    "r": "Correlation",
+    **{name: f"{name}-value" for name in "pq"},
+    **{name.lower(): name for name in ("DeepWalk", "node2vec", "LINE", "LocationTrails", "BiNE", "LDA", "BRIM")},
+    **{name: name.upper() for name in ("crane", "nmi")},
+}
+GROUPS = {
+    "all": "All",
+    "white": "Mostly white",
+    "black": "Mostly Black",
+    "advantaged": "Low-poverty",
+    "disadvantaged": "High-poverty",
+}
+PREFIXES = {"share": "Share of visits to", "lifestyle": "Weight of", "visits_per_100": "Visits per 100 residents to"}
 
 
 def label(name: object) -> str:
-    """A feature, outcome, method or group. A name that is not in lower case is the user's, and stays as it is."""
+    """A feature, outcome, method or column. A name that is not in lower case is the user's, and stays as it is."""
     text = str(name)
     prefix, _, rest = text.partition(":")
     if rest and prefix in PREFIXES:
-        return f"{PREFIXES[prefix]}: {rest}"
+        return f"{PREFIXES[prefix]} {rest}"
     return LABELS.get(text, text.replace("_", " ").capitalize() if text.islower() else text)
 
 
@@ -52,6 +59,11 @@ def short(text: object, letters: int = 24) -> str:
 def numbered(names: Iterable[str]) -> dict[str, str]:
     """Each name behind its position, by which the columns of a grid refer to it."""
     return {name: f"{position}. {name}" for position, name in enumerate(dict.fromkeys(names), 1)}
+
+
+def place_names(places: pd.DataFrame, id: str) -> pd.Series:
+    """A place without a name goes by its category and id."""
+    return places["name"].astype("str").fillna(places["category"].astype("str") + " " + places[id].astype("str"))
 
 
 def cell(value: object) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from analytics.figures.gaps.effects import SIGNIFICANCE
 from analytics.figures.view import View
-from analytics.figures.wording import cell, label
+from analytics.figures.wording import GROUPS, cell, label
 
 LEADING = 3
 
@@ -15,9 +15,13 @@ def of_gaps(view: View) -> Iterator[str]:
         yield "No gap could be estimated from these data."
         return
     firm = tested[tested["q"] < SIGNIFICANCE]
+    compared = f"Comparing like with like among {tested['areas'].max():,.0f} areas shows"
+    if firm.empty:
+        yield f"{compared} no clear gap. That does not rule out gaps too small for these data to show."
+        return
     yield (
-        f"Comparing like areas with like shows a clear gap in {len(firm) or 'none'} of the {len(tested)} "
-        "combinations of a feature and an outcome."
+        f"{compared} a clear gap in {len(firm)} of the {len(tested)} combinations of a feature and an outcome. "
+        "Areas are ranked by each feature in five steps."
     )
     clearest = firm.sort_values("p", kind="stable").drop_duplicates("outcome").head(LEADING)
     yield from map(_gap, clearest.itertuples())
@@ -26,12 +30,12 @@ def of_gaps(view: View) -> Iterator[str]:
 
 
 def _gap(row: Any) -> str:
-    scale, unit = (100, " percentage points") if row.outcome.startswith(("share:", "visit_reduction")) else (1, "")
-    low, high = sorted(abs(scale * end) for end in (row.low, row.high))
+    is_share = row.outcome.startswith(("share:", "lifestyle:", "visit_reduction"))
+    size, *ends = (cell(abs(value) * (100 if is_share else 1)) for value in (row.estimate, row.low, row.high))
+    way, (low, high) = ("higher", ends) if row.estimate > 0 else ("lower", ends[::-1])
     return (
-        f"“{label(row.outcome)}” is {cell(abs(scale * row.estimate))}{unit} "
-        f"{'higher' if row.estimate > 0 else 'lower'} in areas that rank one fifth higher by {_lower(row.feature)} "
-        f"(95% interval: {cell(low)} to {cell(high)})."
+        f"{label(row.outcome)}: {size}{' percentage points' * is_share} {way} with each step up in "
+        f"{_lower(row.feature)} (95% interval: {low} to {high})."
     )
 
 
@@ -42,9 +46,13 @@ def of_crane(view: View) -> Iterator[str]:
         yield "Matching finds no gap in the kinds of place that areas visit, so the embeddings have none to show."
     else:
         yield (
-            f"The embeddings give the same direction as matching for {firm['agrees'].sum()} of the {len(firm)} gaps "
-            "in the kinds of place that areas visit."
+            f"A second method, which learns from visits to each place, finds the same direction as matching for "
+            f"{firm['agrees'].sum()} of {len(firm)} gaps in the kinds of place that areas visit."
         )
+        agreed = firm[firm["agrees"]].sort_values("slope", key=abs, ascending=False).drop_duplicates("category")
+        for row in agreed.head(LEADING).itertuples():
+            way = "larger" if row.slope > 0 else "smaller"
+            yield f"By both, a higher {_lower(row.feature)} goes with a {way} part of visits to “{row.category}”."
 
 
 def of_communities(view: View) -> Iterator[str]:
@@ -72,13 +80,13 @@ def _contrasts(view: View, method: str) -> Iterator[str]:
         yield "Too few tracts have enough sampled residents to compare them by race or poverty."
         return
     for row in rows[rows["method"] == method].itertuples():
-        first, second = _lower(row.first), _lower(row.second)
+        first, second = _lower(GROUPS[row.first]), _lower(GROUPS[row.second])
         if row.low <= 0 <= row.high:
-            yield f"In this, {first} and {second} tracts do not clearly differ."
+            yield f"Sharing is not clearly more or less common in {first} tracts than in {second} ones."
         else:
             way = "more" if row.difference > 0 else "less"
             points = cell(round(100 * abs(row.difference), 1))
-            yield f"It is {points} percentage points {way} likely in {first} tracts than in {second} ones."
+            yield f"Sharing is {points} percentage points {way} common in {first} tracts than in {second} ones."
 
 
 def of_lifestyles(view: View) -> Iterator[str]:

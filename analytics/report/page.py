@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import jinja2
 
 from analytics.export.files import checked_target, drafting
-from analytics.export.privacy import MIN_PEOPLE
+from analytics.export.privacy import MIN_PEOPLE, TooFewError
 from analytics.export.results import CityResults
 from analytics.figures.catalog import Drawing, drawings
 from analytics.figures.sheet import Sheet
 from analytics.figures.style import styled
 from analytics.figures.view import View
-from analytics.figures.wording import cell
+from analytics.figures.wording import cell, label, short
 from analytics.report.images import data_uri
 from analytics.report.parameters import ReportParameters
 from analytics.report.studies import STUDIES, Study
@@ -23,6 +23,14 @@ from graphstore.ledger import Ledger
 from graphstore.progress import progress
 from graphstore.results.records import RunRecord
 
+
+def _without_files(text: str, ledger: Ledger) -> str:
+    """A file's name may be a person's id."""
+    for file in ledger.files:
+        text = text.replace(file, "a file")
+    return text
+
+
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("analytics.report"),
     autoescape=True,
@@ -30,13 +38,17 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.filters |= {"cell": cell, "data_uri": data_uri, "without_files": _without_files}
 
 
 class Section(NamedTuple):
     study: Study
+    heading: str
     run: RunRecord
     findings: list[str]
     figures: list[tuple[Drawing, Sheet]]
+    withheld: list[str]
+    """The titles of the figures that too few people stand behind."""
 
 
 def write_report(city: City, out: str | Path, **parameters: Any) -> Path:
@@ -66,24 +78,23 @@ def write_report(city: City, out: str | Path, **parameters: Any) -> Path:
 
 
 def _section(study: Study, view: View) -> Section:
-    figures = []
+    section = Section(study, _heading(study, view), view.run, list(study.findings(view)), [], [])
     for drawing in drawings(view.run.analysis).values():
         try:
             drawing.draw(view, sheet := Sheet())
+        except TooFewError:
+            section.withheld.append(drawing.title)
         except MissingDataError:
             continue
-        if sheet.panels or sheet.tables:
-            figures.append((drawing, sheet))
-    return Section(study, view.run, list(study.findings(view)), figures)
+        else:
+            if sheet.panels or sheet.tables:
+                section.figures.append((drawing, sheet))
+    return section
 
 
-def _anonymous_notes(ledger: Ledger) -> list[str]:
-    """A file's name may be a person's id, so a note on one file goes without it."""
-    names = {name for file in ledger.files for name in (file, Path(file).name)}
-    parts = (note.partition(": ") for note in ledger.notes)
-    return list(
-        dict.fromkeys(f"In a file: {rest}" if head in names else head + colon + rest for head, colon, rest in parts)
-    )
-
-
-_TEMPLATES.filters |= {"cell": cell, "data_uri": data_uri, "anonymous_notes": _anonymous_notes}
+def _heading(study: Study, view: View) -> str:
+    """Runs of one analysis are told apart by their names, or else by their methods or outcomes."""
+    run = view.run
+    several = sum(other.analysis == run.analysis for other in view.graph.runs.values()) > 1
+    detail = run.parameters.get("name") or short(", ".join(map(label, run.keys)), 50) * several
+    return f"{study.heading} ({detail})" if detail else study.heading

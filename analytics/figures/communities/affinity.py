@@ -8,7 +8,6 @@ home locations shows whether neighbours are alike for more than living close tog
 from analytics.figures.marks import dots
 from analytics.figures.sheet import Sheet
 from analytics.figures.view import View
-from analytics.figures.wording import label
 
 ORDER = 10
 BASELINES = {"affinity": "Found", "shuffled": "Shuffled", "uniform": "Uniform"}
@@ -20,4 +19,4 @@ def draw(view: View, sheet: Sheet) -> None:
     scores = table.loc[whole, list(BASELINES)].rename(columns=BASELINES)
     scores.insert(1, "Without homes", table.loc[~whole, "affinity"])
     dots(sheet, "The methods compared", scores, "Affinity")
-    sheet.table("Affinity and its baselines", table.rename(index=label).reset_index())
+    sheet.table("Affinity and its baselines", table.reset_index())

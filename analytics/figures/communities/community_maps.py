@@ -16,7 +16,6 @@ from analytics.figures.wording import label
 ORDER = 30
 HATCHES = ("", "/////", ".....")
 LOOKS = [{"facecolor": color, "hatch": hatch, "edgecolor": "white"} for hatch in HATCHES for color in MUTED]
-LEGEND_COLUMNS = 7
 
 
 def draw(view: View, sheet: Sheet) -> None:
@@ -26,11 +25,11 @@ def draw(view: View, sheet: Sheet) -> None:
         tracts = graph.areas("tract").join(largest, how="inner").dropna(subset="latitude")
         if tracts.empty:
             continue
-        height_in = MAP_HEIGHT_IN + LEGEND_ROW_IN * (tracts["community"].nunique() // LEGEND_COLUMNS)
+        height_in = MAP_HEIGHT_IN + LEGEND_ROW_IN * (tracts["community"].nunique() // len(MUTED))
         axes, handles = map_panel(sheet, label(method), graph, height_in), []
         for community, own in tracts.groupby("community"):
             look, name = (LOOKS[community], community) if community < len(LOOKS) else ({"facecolor": GREY}, "Other")
             paint(axes, own, **look)
             handles.append(Patch(label=str(name), **look))
-        legend(axes, handles, LEGEND_COLUMNS, below_in=0.05)
+        legend(axes, handles, len(MUTED), below_in=0.05)
     require_maps(sheet)

@@ -6,7 +6,7 @@ The average affinity of each group of tracts, with a 95% interval. A group with 
 from analytics.figures.marks import intervals, row_panel
 from analytics.figures.sheet import Sheet
 from analytics.figures.view import View
-from analytics.figures.wording import label
+from analytics.figures.wording import GROUPS
 
 ORDER = 40
 
@@ -14,8 +14,8 @@ ORDER = 40
 def draw(view: View, sheet: Sheet) -> None:
     for title, rows in view.groups("group_affinity", "method"):
         if len(rows := rows[rows["estimable"]]) > 1:
-            intervals(row_panel(sheet, title, rows["group"], "Affinity"), rows, "affinity")
+            intervals(row_panel(sheet, title, rows["group"].map(GROUPS), "Affinity"), rows, "affinity")
     if view.has("contrasts"):
         table = view.table("contrasts").query("estimable")
-        names = table[["method", "first", "second"]].map(label)
+        names = table[["method", "first", "second"]].replace(GROUPS)
         sheet.table("The first group less the second", names.join(table[["difference", "low", "high"]]))

@@ -1,6 +1,6 @@
 """Each community's lifestyle.
 
-The mean weight of each behaviour among a community's people, by the first of the run's methods.
+The mean weight of each behaviour among a community's people, for up to twenty communities of the first method.
 """
 
 from matplotlib.colors import Normalize

@@ -12,24 +12,32 @@ from analytics.figures.sheet import Sheet
 from analytics.figures.style import GREY
 from analytics.figures.view import View
 from analytics.figures.wording import label
+from analytics.threads import limited_threads
 from graphstore.errors import MissingDataError
 
 ORDER = 100
 MAX_PEOPLE = 400
 PERPLEXITY = 30
+STEPS = 400
+COMPONENTS = 10
 
 
 def draw(view: View, sheet: Sheet) -> None:
     graph, method = view.people, view.table("methods")["method"].iloc[0]
     from sklearn.manifold import TSNE
+    from sklearn.utils.extmath import randomized_svd
 
     network, seed = graph.city.to_scipy("colocation"), view.run.parameters["seed"]
     labels = graph.communities(view.run, method).reindex(network.rows).dropna().astype(int)
     if len(labels := labels.sample(min(len(labels), MAX_PEOPLE), random_state=seed)) < 3:
         raise MissingDataError("A network needs three people with a community.")
     links = (network.matrix[network.rows.get_indexer(labels.index)] > 0).astype(float)
-    layout = TSNE(perplexity=min(PERPLEXITY, len(labels) / 3), metric="cosine", init="random", random_state=seed)
-    people = layout.fit_transform(links)
+    layout = TSNE(
+        perplexity=min(PERPLEXITY, len(labels) / 3), metric="cosine", init="random", max_iter=STEPS, random_state=seed
+    )
+    with limited_threads(1):
+        # Two people share few locations even in one community; the leading components pool that evidence.
+        people = layout.fit_transform(randomized_svd(links, COMPONENTS, random_state=seed)[0])
     shared = links[:, links.sum(axis=0) > 1].tocoo()
     places = shared.T @ people / shared.sum(axis=0)[:, None]
     axes = sheet.panel(label(method), 4.2, raster=True)

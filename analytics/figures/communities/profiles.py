@@ -7,7 +7,7 @@ from matplotlib.ticker import MaxNLocator
 
 from analytics.figures.sheet import Sheet
 from analytics.figures.view import View
-from analytics.figures.wording import label
+from analytics.figures.wording import label, place_names
 
 ORDER = 60
 LISTED = 3
@@ -23,7 +23,7 @@ def draw(view: View, sheet: Sheet) -> None:
         profile = sizes.set_index("community")[["people"]]
         for name, trait in TRAITS.items():
             if view.has(name):
-                rows = view.table(name).loc[lambda table: table["method"] == method]  # noqa: B023
-                names = rows.get("name", rows[trait]).fillna(rows[trait])
+                rows = view.table(name).query("method == @method")
+                names = place_names(rows, trait) if "name" in rows else rows[trait]
                 profile[trait] = names.groupby(rows["community"]).agg(lambda each: "; ".join(each[:LISTED]))
         sheet.table(f"Communities by {label(method)}", profile.reset_index())

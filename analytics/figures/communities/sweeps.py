@@ -18,15 +18,18 @@ BY_NUMBER = {
 
 
 def draw(view: View, sheet: Sheet) -> None:
+    # Every panel has a column for every method, which so keeps its colour.
+    methods = view.table("methods")["method"]
     for name, (column, title, meaning) in BY_NUMBER.items():
         if view.has(name) and (table := view.table(name))["k"].nunique() > 1:
-            lines(sheet, title, table.pivot_table(column, "k", "method"), "Number of communities", meaning)
+            by_method = table.pivot_table(column, "k", "method").reindex(columns=methods)
+            lines(sheet, title, by_method, "Number of communities", meaning)
         elif view.has(name):
-            sheet.table(title, table[["k", column]].set_axis(table["method"].map(label)).reset_index())
+            sheet.table(title, table[["method", "k", column]])
     if view.has("walk_sweep"):
         table = view.table("walk_sweep")
         for setting in ("walks", "walk_length", "window"):
-            if len(means := table.pivot_table("affinity", setting, "method")) > 1:
+            if len(means := table.pivot_table("affinity", setting, "method").reindex(columns=methods)) > 1:
                 lines(sheet, f"Affinity by {label(setting).lower()}", means, label(setting), "Mean affinity")
         sheet.table(
             "Every setting of the walks", table[["method", "walks", "walk_length", "window", "nmi", "affinity"]]

@@ -16,6 +16,7 @@ def draw(view: View, sheet: Sheet) -> None:
     for name in [name for name in ("prediction", "transfer") if view.has(name)] or ["prediction"]:
         table = view.table(name)
         title = "Held-out areas" if name == "prediction" else f"Learnt in {table['source'].iloc[0]}"
-        scores = table.pivot_table("explained_variance", "category", "method", sort=False).rename(columns=label)
+        scores = table.pivot_table("explained_variance", "category", "method", sort=False)
+        scores = scores.rename(columns={"raw": "Features alone"}).rename(columns=label)
         dots(sheet, title, scores, "Explained variance")
         sheet.table(title, scores.reset_index())

@@ -7,7 +7,6 @@ effect found by matching; the table sets each slope beside that effect.
 from analytics.figures.marks import lines
 from analytics.figures.sheet import Sheet
 from analytics.figures.view import View
-from analytics.figures.wording import label
 
 ORDER = 20
 
@@ -18,7 +17,6 @@ def draw(view: View, sheet: Sheet) -> None:
         lines(sheet, title, by_level, "Quintile", "Proximity")
     if view.has("proximity"):
         table = view.table("proximity")
-        table = table.assign(feature=table["feature"].map(label))
         sheet.table(
             "Slopes and effects", table[["category", "feature", "slope", "slope_p", "effect", "effect_p", "agrees"]]
         )

@@ -10,7 +10,7 @@ from analytics.figures.maps import keep_shape, map_panel
 from analytics.figures.marks import legend, series
 from analytics.figures.sheet import Sheet
 from analytics.figures.view import View
-from analytics.figures.wording import label
+from analytics.figures.wording import label, place_names
 
 ORDER = 50
 FOUND_BY = {"statistics": "Most visited", "embedding": "Closest", "both": "Both"}
@@ -32,5 +32,5 @@ def draw(view: View, sheet: Sheet) -> None:
         keep_shape(axes, rows["latitude"])
         legend(axes, columns=3, below_in=0.05)
     table = pd.concat(listed)
-    table = table.assign(feature=table["feature"].map(label), place=table["name"].fillna(table["poi"]))
+    table = table.assign(place=place_names(table, "poi"))
     sheet.table("The places", table[["category", "feature", "level", "place", "statistics_rank", "embedding_rank"]])

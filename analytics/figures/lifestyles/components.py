@@ -16,6 +16,7 @@ from analytics.figures.view import View
 ORDER = 70
 ROWS_PER_PANEL = 30
 MAX_PANELS = 12
+DARKEST_SHARE = 0.2
 
 
 def draw(view: View, sheet: Sheet) -> None:
@@ -29,4 +30,4 @@ def draw(view: View, sheet: Sheet) -> None:
     shares = shares.iloc[np.argsort(shares.idxmax(axis=1), kind="stable")]
     for rows in np.array_split(np.arange(len(shares)), ceil(len(shares) / ROWS_PER_PANEL)):
         title = f"Categories {rows[0] + 1} to {rows[-1] + 1} of {count:,}"
-        heatmap(sheet, title, shares.iloc[rows], PowerNorm(0.5, 0, largest.max()), "Share of visits")
+        heatmap(sheet, title, shares.iloc[rows], PowerNorm(0.5, 0, DARKEST_SHARE), "Share of visits")

@@ -7,7 +7,6 @@ people is left out.
 
 from analytics.figures.sheet import Sheet
 from analytics.figures.view import View
-from analytics.figures.wording import label
 
 ORDER = 30
 
@@ -18,5 +17,4 @@ def draw(view: View, sheet: Sheet) -> None:
             axes = sheet.panel(title, 1.7)
             axes.bar(rows["low"], rows["people"], rows["high"] - rows["low"], align="edge", edgecolor="white")
             axes.set(xlim=(0, 1), ylabel="People")
-    table = view.table("measures")
-    sheet.table("Means", table.assign(measure=table["measure"].map(label))[["measure", "mean", "sd", "people"]])
+    sheet.table("Means", view.table("measures")[["measure", "mean", "sd", "people"]])

@@ -25,7 +25,7 @@ def draw(view: View, sheet: Sheet) -> None:
     if len(outcomes := variance[~variance["outcome"].isin(names)]):
         explained = outcomes.pivot_table("r2_cv", "outcome", "model", sort=False).reindex(columns=list(MODELS))
         dots(sheet, "Variance explained", explained.rename(columns=MODELS), "Cross-validated R²")
-    columns = {"r2": "R²", "r2_cv": "cross-validated R²"}
-    sheet.table("Variance explained", variance.assign(outcome=variance["outcome"].map(label)).rename(columns=columns))
+    columns = {"r2": "R²", "r2_cv": "Cross-validated R²"}
+    sheet.table("Variance explained", variance.rename(columns=columns))
     of_weights = table.loc[table["outcome"].isin(names), ["outcome", "term", "estimate", "low", "high", "p"]]
-    sheet.table("Weights on demographics", of_weights.assign(term=of_weights["term"].map(label)))
+    sheet.table("Weights on demographics", of_weights)

@@ -1,0 +1,1 @@
+from tests.figures.studied import studied as studied
