@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from scipy.sparse import csr_array
 
+from analytics.lifestyles.activity_kernel import share_rows
 from analytics.lifestyles.parameters import LifestyleParameters
 from graphstore.arrays import BoolArray, FloatArray, IntArray
 
@@ -43,16 +43,19 @@ class Activity:
     def timed(self) -> BoolArray:
         return self.by_time.any(axis=1)
 
-    def counts(self, categories: pd.Index, rows: IntArray) -> csr_array:
-        """Some people's visits to `categories`, of which this city need not have all."""
-        return self.by_category[rows] @ _one_hot(categories.get_indexer(self.categories), len(categories))
-
     def vectors(self, categories: pd.Index, rows: IntArray, *, times: bool) -> csr_array:
-        """The activity vectors of some people, as float32. Each of the three kinds of share sums to one."""
-        counts = self.counts(categories, rows)
-        parts = [counts, csr_array(self.by_time[rows, :3]), csr_array(self.by_time[rows, 3:])] if times else [counts]
-        shares = [sparse.diags_array(1 / part.sum(axis=1)) @ part for part in parts]
-        return sparse.hstack(shares, format="csr").astype(np.float32).sorted_indices()
+        """Some people's activity vectors, as float32. Each of the three kinds of share sums to one.
+
+        This city need not have all of `categories`.
+        """
+        counts, by_time = self.by_category, self.by_time[rows, : len(TIMES) * times]
+        time_shares = by_time / by_time[:, :3].sum(axis=1, keepdims=True)
+        room = (counts.indptr[rows + 1] - counts.indptr[rows]).sum() + by_time.size
+        indptr, indices = np.zeros(len(rows) + 1, np.int32), np.empty(room, np.int32)
+        shares, column_of = np.empty(room, np.float32), categories.get_indexer(self.categories)
+        source = counts.indptr, counts.indices, counts.data
+        share_rows(*source, rows, column_of, time_shares, len(categories), indptr, indices, shares)
+        return csr_array((shares, indices, indptr), shape=(len(rows), len(categories) + by_time.shape[1]))
 
     def within(self, categories: pd.Index) -> Self:
         """Without the people who never visit any of `categories`."""
@@ -70,6 +73,7 @@ def tally_activity(
 ) -> Activity:
     """Apply the paper's filters. `category` is by location, and missing for all but points of interest."""
     kind, categories = pd.factorize(category, sort=True)
+    kind = kind.astype(np.int32)
     person, place = visits["user"].cat.codes.to_numpy(), visits["place"].cat.codes.to_numpy()
     minutes, count = visits["duration"].to_numpy(), visits["count"].to_numpy(dtype=float)
     faults = {
@@ -123,8 +127,3 @@ def _count_by_time(person: IntArray, local_time: pd.DatetimeIndex, people: int) 
     slots, slot = np.unique(_TIMES_OF_HOUR, axis=0, return_inverse=True)
     cell = person[timed].astype(np.int64) * len(slots) + slot[hour]
     return np.bincount(cell, minlength=people * len(slots)).reshape(people, len(slots)) @ slots
-
-
-def _one_hot(column: IntArray, width: int) -> csr_array:
-    rows = np.flatnonzero(column >= 0)
-    return csr_array((np.ones(len(rows)), (rows, column[rows])), shape=(len(column), width))

@@ -1,6 +1,7 @@
 """Behaviours: fitted on a sample of each city, named, ordered, and applied to everyone."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Self
 
@@ -16,7 +17,7 @@ from analytics.lifestyles import nmf
 from analytics.lifestyles.activity import TIMES, Activity
 from graphstore.arrays import FloatArray
 
-CHUNK_PEOPLE = 100_000
+CHUNK_PEOPLE = 8192
 TOP_CATEGORIES = 7
 
 
@@ -84,7 +85,7 @@ def draw_sample(activities: Sequence[Activity], categories: pd.Index, size: int,
         rows = np.sort(rng.permutation(np.flatnonzero(each.eligible & each.timed if times else each.eligible))[:size])
         vectors.append(each.vectors(categories, rows, times=times))
         visits.append(each.visits[rows])
-    return Sample(categories, sparse.vstack(vectors, format="csr"), np.concatenate(visits))
+    return Sample(categories, sparse.vstack(vectors, format="csr").sorted_indices(), np.concatenate(visits))
 
 
 def as_model(sample: Sample, weights: FloatArray, behaviors: FloatArray) -> Model:
@@ -110,17 +111,18 @@ def apply_model(model: Model, activity: Activity, *, threads: int = 1) -> FloatA
     rows = np.flatnonzero(activity.eligible)
     weights = np.empty((len(rows), len(model.names)))
     timed = activity.timed[rows] & (model.by_time.size > 0)
-    for times, behaviors in (
-        (True, np.hstack([model.by_category, model.by_time])),
-        (False, model.by_category.to_numpy()),
-    ):
-        group = np.flatnonzero(timed == times)
-        for first in range(0, len(group), CHUNK_PEOPLE):
-            chunk = group[first : first + CHUNK_PEOPLE]
-            weights[chunk] = nmf.project(
-                activity.vectors(model.categories, rows[chunk], times=times), behaviors, threads=threads
-            )
-    return weights / weights.sum(axis=1, keepdims=True)
+    behaviors = {True: np.hstack([model.by_category, model.by_time]), False: model.by_category.to_numpy()}
+
+    def place(first: int) -> None:
+        chunk = timed[first : first + CHUNK_PEOPLE]
+        for times in np.unique(chunk).tolist():
+            group = first + np.flatnonzero(chunk == times)
+            found = nmf.project(activity.vectors(model.categories, rows[group], times=times), behaviors[times])
+            weights[group] = found / found.sum(axis=1, keepdims=True)
+
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(place, range(0, len(rows), CHUNK_PEOPLE)))
+    return weights
 
 
 def summarize(model: Model, mean_weight: pd.Series) -> pd.DataFrame:

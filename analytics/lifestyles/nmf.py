@@ -22,7 +22,6 @@ FIT_TOLERANCE = 1e-4
 """A fit ends once a round of steps lowers the loss by less than this share."""
 PROJECTION_TOLERANCE = 1e-4
 MAX_PROJECTION_STEPS = 1000
-CHUNK_ROWS = 4096
 
 
 @dataclass(frozen=True)
@@ -60,23 +59,13 @@ def factorize_repeatedly(
         return sorted(pool.map(lambda own: factorize(matrix, k, own), rng.spawn(restarts)), key=lambda fit: fit.loss)
 
 
-def project(matrix: csr_array, behaviors: FloatArray, *, threads: int = 1) -> FloatArray:
+def project(matrix: csr_array, behaviors: FloatArray) -> FloatArray:
     """The weights that fit each row of a float32 matrix best to fixed behaviours."""
     k, floored = len(behaviors), np.maximum(behaviors, TINY)
-    mass = floored.sum(axis=1)
-    basis, (indptr, indices, values) = _padded(floored.T / mass), _arrays(matrix)
-    weights = np.empty((matrix.shape[0], k), dtype=np.float32)
-
-    def solve(first: int) -> None:
-        rows = slice(first, first + CHUNK_ROWS)
-        chunk = _padded(np.ones_like(weights[rows]))
-        limits = PROJECTION_TOLERANCE, MAX_PROJECTION_STEPS
-        nmf_kernel.project(indptr[first:], indices, values, chunk, basis, *limits, _blocks(k))
-        weights[rows] = chunk[:, :k] / mass
-
-    with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(solve, range(0, len(weights), CHUNK_ROWS)))
-    return weights
+    mass, weights = floored.sum(axis=1), _padded(np.ones((matrix.shape[0], k), dtype=np.float32))
+    basis, limits = _padded(floored.T / mass), (PROJECTION_TOLERANCE, MAX_PROJECTION_STEPS)
+    nmf_kernel.project(*_arrays(matrix), weights, basis, *limits, _blocks(k))
+    return weights[:, :k] / mass
 
 
 def divergence(matrix: csr_array, weights: FloatArray, behaviors: FloatArray) -> float:

@@ -22,9 +22,9 @@ class LifestyleParameters(AnalysisParameters):
     period: str | None = None
     """Use only the visits in FROM..TO, in local dates."""
 
-    min_minutes: float = Field(default=5, ge=0)
+    min_minutes: float = Field(default=5, ge=0, le=10**6)
     """Shortest visit that counts."""
-    max_minutes: float = Field(default=240, gt=0)
+    max_minutes: float = Field(default=240, gt=0, le=10**6)
     """Longest visit that counts."""
     min_visits: int = Field(default=51, ge=1, le=10**9)
     """Fewest visits that a person needs."""
@@ -48,9 +48,9 @@ class LifestyleParameters(AnalysisParameters):
     """Shuffles of income for the baseline of integration."""
     reweight: Literal["none", "income", "tract"] = "none"
     """Weigh people so that the sample matches the residents by income quartile or by tract."""
-    demographic: Names = ("density", "median_income", "black_ratio", "transit_ratio")
+    demographic: Names = Field(default=("density", "median_income", "black_ratio", "transit_ratio"), max_length=30)
     """Area property to control for; `income` stands in where there is no `median_income`."""
-    outcome: Names = ()
+    outcome: Names = Field(default=(), max_length=100)
     """Tract property to regress on the tracts' mean weights."""
     min_residents: int = Field(default=5, ge=1, le=10**6)
     """Fewest sampled residents that a tract needs to enter a regression."""

@@ -18,7 +18,7 @@ from analytics.lifestyles.writing import write_back
 from analytics.result import Result
 from analytics.threads import limited_threads
 from graphstore.city import City
-from graphstore.errors import InputError, nearest_name
+from graphstore.errors import InputError, MissingDataError, nearest_name
 from graphstore.progress import progress
 from graphstore.store import Store
 
@@ -81,7 +81,14 @@ def find_lifestyles(cities: City | Iterable[City], **parameters: Any) -> Lifesty
 
 
 def _stored_model(store: Store, run: str) -> Model:
-    record = store.run(run)
+    """A run goes once its results are replaced, but its behaviours live on in any run that applied them."""
+    try:
+        record = store.run(run)
+    except MissingDataError:
+        heirs = [each for each in store.runs() if each.analysis == ANALYSIS and each.parameters["model"] == run]
+        if not heirs:
+            raise
+        record = heirs[-1]
     if record.analysis != ANALYSIS:
         raise InputError(f"{run} is a run of {record.analysis}. Give the id of a run of {ANALYSIS}.")
     return Model.from_table(record.tables["components"])

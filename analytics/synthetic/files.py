@@ -43,13 +43,22 @@ def load_city(store: "Store", name: str, synthetic: SyntheticCity) -> "City":
     """Load every table of a synthetic city into the city called `name`."""
     city = store.city(name, timezone=synthetic.timezone)
     with city.locked():
-        city.load_areas(synthetic.areas, synthetic.tracts)
-        city.load_places(synthetic.places)
-        city.load_people(synthetic.people)
-        city.load_visits(synthetic.visits)
-        city.load_patterns(synthetic.patterns)
-        city.load_panel(synthetic.panel)
+        for kind, tables in _loads(synthetic).items():
+            city.load(kind, *tables)
     return city
+
+
+def came_from(city: "City", synthetic: SyntheticCity) -> bool:
+    """Whether all that a city holds is this synthetic city, as `load_city` puts it there, in whole or in part."""
+    ours = {(kind, sum(map(len, tables)), None) for kind, tables in _loads(synthetic).items()}
+    theirs = [(load["kind"], load["ledger"].rows_read, load.get("stamp")) for load in city.loads()]
+    if not ours.issuperset(theirs) or len(set(theirs)) < len(theirs):
+        return False
+    return city.areas(columns=["income"])["income"].to_dict() == synthetic.areas.set_index("id")["income"].to_dict()
+
+
+def _loads(synthetic: SyntheticCity) -> dict[str, list[pd.DataFrame]]:
+    return {"areas": [synthetic.areas, synthetic.tracts]} | {kind: [getattr(synthetic, kind)] for kind in TABLES[1:]}
 
 
 def _write_table(table: pd.DataFrame, file: Path) -> Path:

@@ -76,7 +76,7 @@ def test_people_without_times_are_placed_by_their_categories_in_any_chunks(tiny,
     _, activity, _, _, model = tiny
     timed = apply_model(model, activity)
     monkeypatch.setattr(behaviors, "CHUNK_PEOPLE", 50)
-    assert np.array_equal(apply_model(model, activity), timed)
+    assert np.array_equal(apply_model(model, activity, threads=3), timed)
     every_third_untimed = activity.by_time * (np.arange(len(activity.by_time)) % 3 > 0)[:, None]
     assert 0 < np.abs(apply_model(model, replace(activity, by_time=every_third_untimed)) - timed).max() < 0.1
 

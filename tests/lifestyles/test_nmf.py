@@ -80,10 +80,7 @@ def test_a_column_that_no_behaviour_uses_gives_no_nan():
     assert weights[0] == pytest.approx([2, 0], abs=1e-3)
 
 
-def test_threads_and_chunks_do_not_change_a_bit(monkeypatch):
-    matrix, _, behaviors = problem(0, 5, rows=100)
+def test_threads_do_not_change_a_bit():
+    matrix, *_ = problem(0, 5, rows=100)
     one, many = (nmf.factorize_repeatedly(matrix, 5, np.random.default_rng(0), restarts=4, threads=n) for n in (1, 3))
     assert all(np.array_equal(a.behaviors, b.behaviors) for a, b in zip(one, many, strict=True))
-    whole = nmf.project(matrix, behaviors)
-    monkeypatch.setattr(nmf, "CHUNK_ROWS", 7)
-    assert np.array_equal(whole, nmf.project(matrix, behaviors, threads=3))

@@ -130,7 +130,8 @@ def test_people_outside_the_sample_are_projected(tiny):
 
 def test_a_stored_model_applies_to_another_period_and_to_a_city_without_times_or_areas(tiny, town, city):
     first = find_lifestyles(tiny, **QUICK)
-    again = find_lifestyles(tiny, model=first.run.id, name="again")
+    again = find_lifestyles(tiny, model=first.run.id)
+    assert first.run.id not in [run.id for run in tiny.store.runs(tiny.name)]
     pd.testing.assert_frame_equal(again.weights, first.weights, check_names=False)
 
     april = find_lifestyles(tiny, model=first.run.id, period="2019-04", min_visits=20, name="april")

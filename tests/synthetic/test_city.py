@@ -73,7 +73,8 @@ def test_block_groups_tile_the_city_and_contain_their_homes(town):
     assert ((town.areas[list(SHARES)] >= 0) & (town.areas[list(SHARES)] <= 1)).all(axis=None)
     nights = town.visits.astype({"user": str, "place": str}).merge(town.places, left_on="place", right_on="id")
     nights = nights[nights["category"] == HOME]
-    assert shapely.contains_xy(polygons[town.homes[nights["user"]]], nights["longitude"], nights["latitude"]).all()
+    homes = polygons[town.homes[nights["user"]]].to_numpy()
+    assert shapely.contains_xy(homes, nights[["longitude", "latitude"]].to_numpy()).all()
 
 
 def test_nobody_is_in_two_places_at_once(town):
