@@ -42,7 +42,9 @@ def write_files(pings: int, folder: Path) -> None:
         shuffled.to_parquet(folder / f"part-{k:04}.parquet", index=False)
 
 
-def recovered(visits: pd.DataFrame, stays: pd.DataFrame) -> str:
+def recovered(visits: pd.DataFrame, stays: pd.DataFrame) -> float:
+    """The share of these people's planted stays of which one stay holds at least 80%."""
+
     def in_utc(times: pd.Series) -> pd.Series:
         return pd.to_datetime(times, utc=True).dt.as_unit("s")
 
@@ -52,4 +54,4 @@ def recovered(visits: pd.DataFrame, stays: pd.DataFrame) -> str:
     truth = truth.assign(middle=in_utc(truth["time"] + length / 2), until=truth["time"] + length).sort_values("middle")
     both = pd.merge_asof(truth, stays.sort_values("start"), left_on="middle", right_on="start", by="user")
     shared = both["end"].clip(upper=both["until"]) - both["start"].clip(lower=both["time"])
-    return f"{(shared.dt.total_seconds() >= 0.8 * 60 * both['duration']).mean():.1%}"
+    return (shared.dt.total_seconds() >= 0.8 * 60 * both["duration"]).mean()

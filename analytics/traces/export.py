@@ -17,7 +17,7 @@ def in_order(parts: Iterable[pa.Table]) -> pa.Table:
     stays = pa.concat_tables(parts)
     people = stays["user"].dictionary_encode().combine_chunks()
     rank = pc.rank(people.dictionary).to_numpy()[people.indices.to_numpy()]
-    return stays.take(np.argsort(rank, kind="stable")) if (rank[1:] < rank[:-1]).any() else stays
+    return stays.take(np.argsort(rank, kind="stable"))
 
 
 def for_users(stays: pa.Table, timezone: str | None) -> pa.Table:

@@ -12,7 +12,7 @@ from analytics.traces.kernels.ordering import scatter, tally
 from analytics.traces.parameters import StayParameters
 from graphstore.arrays import FloatArray, IntArray
 from graphstore.ledger import Ledger
-from graphstore.reading.pings_columns import Pings
+from graphstore.reading.pings_columns import Pings, pooled
 
 COLUMNS = ("time", "latitude", "longitude")
 SHORTEST_MEAN_RUN = 16
@@ -66,8 +66,7 @@ def grouped(pings: Pings, order: IntArray) -> tuple[Tracks, IntArray]:
     first = np.zeros(len(counts), np.int64)
     first[order] = bounds[:-1]
     columns = [getattr(pings, name) for name in COLUMNS]
-    # Arrow's pool hands back memory that is mapped already, which fresh NumPy arrays are not.
-    out = [np.frombuffer(pa.allocate_buffer(column.nbytes), column.dtype) for column in columns]
+    out = [pooled(len(column), column.dtype) for column in columns]
     for column, target in zip(columns, out, strict=True):
         scatter(column, pings.person, first, target)
     return Tracks(pings.ids.take(order), bounds, *out), order

@@ -1,6 +1,7 @@
 """Pings, in batches, from tables and tracks."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -9,16 +10,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from graphstore.arrays import BoolArray
 from graphstore.errors import InputError
 from graphstore.ledger import Ledger
-from graphstore.reading import files, headers, values
-from graphstore.reading.headers import LATITUDE, LONGITUDE, TIME, USER, Fields
+from graphstore.reading import files, headers, locations, values
+from graphstore.reading.headers import TIME, USER, Fields
 from graphstore.reading.pings_batches import arrow_backed, raw_batches
-from graphstore.reading.pings_columns import NO_TIME, Converter, Pings
+from graphstore.reading.pings_columns import Converter, Pings
+from graphstore.reading.pings_faults import OFF_THE_MAP, is_off_the_map, usable
 from graphstore.reading.pings_options import PingOptions
 from graphstore.reading.pings_tracks import READERS, read_track
-from graphstore.reading.polygons import NORTHERNMOST, SOUTHERNMOST
 from graphstore.reading.tables import Connection, connect, open_table
 
 File = Path | pd.DataFrame
@@ -26,20 +26,16 @@ File = Path | pd.DataFrame
 _DEVICES = ("cuebiq_id", "caid", "maid", "ad_id", "advertiser_id", "advertising_id", "mobile_id", "device", "grid")
 _WHERE_AND_WHEN = {
     "time": (*TIME, "event_timestamp", "location_at", "unix_timestamp", "unix_time", "event_time", "recorded_at"),
-    "latitude": LATITUDE,
-    "longitude": LONGITUDE,
+    **locations.NAMES,
     "accuracy": ("horizontal_accuracy", "accuracy_meters", "accuracy_m", "gps_accuracy", "ha"),
 }
+_NEEDED: list[str | tuple[str, ...]] = ["time", ("latitude", "geometry"), ("longitude", "geometry")]
 FIELDS = Fields(
     names={"user": (*USER, *_DEVICES), **_WHERE_AND_WHEN},
-    required=["user", "time", "latitude", "longitude"],
+    required=["user", *_NEEDED],
     advice=" If each file or folder is one person's, say so with --user-from file or --user-from folder.",
 )
-NAMELESS = Fields(names=_WHERE_AND_WHEN, required=["time", "latitude", "longitude"])
-
-OFF_THE_MAP = "coordinates out of range"
-MAX_SHARE_OFF_THE_MAP = 0.01
-"""Up to this share of a file is put down to faulty receivers; more is a fault of the file."""
+NAMELESS = Fields(names=_WHERE_AND_WHEN, required=_NEEDED)
 
 
 @dataclass
@@ -94,42 +90,37 @@ class PingReader:
 
     def read(self, share: Sequence[File], rows: int, account: Account, threads: int) -> Iterator[Pings]:
         """The usable pings, at most `rows` at a time, and none empty."""
-        with connect(threads=threads) as connection:
+        with connect(threads=threads) as connection, ThreadPoolExecutor(threads) as pool:
             for file in share:
                 account.ledger.files.append(str(file) if isinstance(file, Path) else "DataFrame")
-                yield from (pings for pings in self._read(file, rows, account, connection) if len(pings.time))
+                own = Account()
+                name = self._name(file, own.ledger)
+                if isinstance(file, Path) and _is_track(file):
+                    batches = _read_track(file, name, own.ledger, pool)
+                else:
+                    batches = self._read_table(file, name, rows, own, connection, pool)
+                yield from (pings for pings in batches if len(pings.time))
+                account.add(own)
 
-    def _read(self, file: File, rows: int, account: Account, connection: Connection) -> Iterator[Pings]:
-        name = self._name(file, account.ledger)
-        if isinstance(file, Path) and _is_track(file):
-            yield from self._read_track(file, name, account.ledger)
-            return
+    def _read_table(
+        self, file: File, name: str, rows: int, own: Account, connection: Connection, pool: Executor
+    ) -> Iterator[Pings]:
         file = arrow_backed(file) if isinstance(file, pd.DataFrame) else file
         with open_table(file, NAMELESS if name else FIELDS, self.options, connection) as table:
-            convert, own = Converter(table, self.timezone, self.options), Account()
+            if "latitude" in table and "longitude" in table:
+                table.positions.pop("geometry", None)
+            convert = Converter(table, self.timezone, self.options)
             for cells in raw_batches(table, file, rows):
-                people = _one_person(name, len(cells)) if name else convert.people(cells["user"])
-                position = (convert.numbers(field, cells[field]) for field in ("latitude", "longitude"))
-                pings = Pings(*people, convert.seconds(cells["time"]), *position)
+                people = _one_person(name, len(cells)) if name else convert.people(cells["user"], pool)
+                pings = Pings(*people, convert.seconds(cells["time"]), *convert.position(cells))
                 accuracy = convert.numbers("accuracy", cells["accuracy"]) if "accuracy" in table else np.zeros(1)
-                yield _usable(pings, accuracy > self.options.max_accuracy_m, own.ledger)
-            if _is_off_the_map(own.ledger):
+                yield usable(pings, accuracy > self.options.max_accuracy_m, own.ledger, pool)
+            if is_off_the_map(own.ledger):
+                # The strict reading refuses the file, with the first such row.
                 table.fetch(f"SELECT max({' + '.join(values.coordinates(table))}) FROM {table.view}")
             table.note_unused()
-            own.ledger.notes, own.matched, own.has_local_times = table.notes, table.matched, convert.is_local
-            account.add(own)
-
-    def _read_track(self, path: Path, name: str, ledger: Ledger) -> Iterator[Pings]:
-        points, own = read_track(path), Ledger("pings")
-        time = points["time"].dt.floor("s").dt.as_unit("s").array.asi8
-        pings = Pings(
-            *_one_person(name, len(time)), time, points["latitude"].to_numpy(), points["longitude"].to_numpy()
-        )
-        if len(time):
-            yield _usable(pings, np.zeros(1, bool), own)
-        if _is_off_the_map(own) and own.dropped[OFF_THE_MAP] > 1:
-            raise InputError(f"{path}: its coordinates are not degrees, or latitude and longitude are swapped.")
-        Account(ledger).add(Account(own))
+            own.ledger.notes += table.notes
+            own.matched, own.has_local_times = table.matched, convert.is_local
 
     def _name(self, file: File, ledger: Ledger) -> str:
         """The person whose pings the file holds, or nothing if a column tells."""
@@ -151,33 +142,11 @@ def _one_person(name: str, count: int) -> tuple[pa.Array, np.ndarray]:
     return pa.array([name]), np.zeros(count, np.int32)
 
 
-def _is_off_the_map(ledger: Ledger) -> bool:
-    return ledger.dropped.get(OFF_THE_MAP, 0) > MAX_SHARE_OFF_THE_MAP * ledger.rows_read
-
-
-def _usable(pings: Pings, inaccurate: BoolArray, ledger: Ledger) -> Pings:
-    ledger.rows_read += len(pings.time)
-    if not inaccurate.any() and _is_flawless(pings):
-        return pings
-    latitude, longitude = pings.latitude, pings.longitude
-    faults = {
-        "no user": pings.ids.is_null().to_numpy(zero_copy_only=False)[pings.person],
-        "no time": pings.time == NO_TIME,
-        "no coordinates": np.isnan(latitude) | np.isnan(longitude),
-        OFF_THE_MAP: (latitude < SOUTHERNMOST) | (latitude > NORTHERNMOST) | (np.abs(longitude) > 180),
-        "at (0, 0)": (latitude == 0) & (longitude == 0),
-        "poor accuracy": inaccurate,
-    }
-    keep = np.ones(len(latitude), bool)
-    for reason, faulty in faults.items():
-        ledger.drop(reason, int(np.count_nonzero(keep & faulty)))
-        keep &= ~faulty
-    return Pings(pings.ids, pings.person[keep], pings.time[keep], latitude[keep], longitude[keep])
-
-
-def _is_flawless(pings: Pings) -> bool:
-    """What the extremes alone can tell; they are NaN if any cell is."""
-    south, north, west, east = pings.latitude.min(), pings.latitude.max(), pings.longitude.min(), pings.longitude.max()
-    in_range = south >= SOUTHERNMOST and north <= NORTHERNMOST and west >= -180 and east <= 180
-    holds_origin = south <= 0 <= north and west <= 0 <= east
-    return bool(in_range and not holds_origin and not pings.ids.null_count and pings.time.min() != NO_TIME)
+def _read_track(path: Path, name: str, ledger: Ledger, pool: Executor) -> Iterator[Pings]:
+    points = read_track(path)
+    time = points["time"].dt.floor("s").dt.as_unit("s").array.asi8
+    pings = Pings(*_one_person(name, len(time)), time, points["latitude"].to_numpy(), points["longitude"].to_numpy())
+    if len(time):
+        yield usable(pings, np.zeros(1, bool), ledger, pool)
+    if is_off_the_map(ledger) and ledger.dropped[OFF_THE_MAP] > 1:
+        raise InputError(f"{path}: its coordinates are not degrees, or latitude and longitude are swapped.")

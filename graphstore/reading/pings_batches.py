@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from graphstore.errors import InputError
+from graphstore.reading import faults
 from graphstore.reading.files import PARQUET
 from graphstore.reading.pings_columns import NO_TIME
 from graphstore.reading.tables import Table
@@ -23,7 +23,7 @@ def raw_batches(table: Table, file: Path | pd.DataFrame, rows: int) -> Iterator[
     """The columns of our fields, under the fields' names."""
     if isinstance(file, pd.DataFrame) and file.shape[1] == len(table.scan.headers):
         columns = {name: file.iloc[:, position] for name, position in table.positions.items()}
-        if all(column.dtype != object for column in columns.values()):
+        if all(column.dtype.name not in ("object", "geometry") for column in columns.values()):
             arrays = {name: pa.array(column) for name, column in columns.items()}
             return filter(len, pa.table(arrays).combine_chunks().to_batches(rows))
     if isinstance(file, Path) and file.suffix.lower() in PARQUET and _is_plain(table, pq.read_schema(file)):
@@ -41,12 +41,12 @@ def _from_parquet(table: Table, path: Path, rows: int) -> Iterator[pa.RecordBatc
     """Ids stay in the file's dictionary, which spares spelling each out and hashing it again."""
     headers = {field: table.header(field) for field in table.positions}
     ids = [headers["user"]] if "user" in headers else None
-    try:
-        with pq.ParquetFile(path, read_dictionary=ids, pre_buffer=False, page_checksum_verification=True) as file:
-            for batch in file.iter_batches(rows, columns=list(headers.values()), use_threads=False):
-                yield pa.record_batch({field: batch[header] for field, header in headers.items()})
-    except (OSError, pa.ArrowException) as error:
-        raise InputError(f"{path}: it cannot be read ({str(error).splitlines()[0]}). Copy it again.") from None
+    with (
+        faults.blamed(table.name, "utf-8"),
+        pq.ParquetFile(path, read_dictionary=ids, pre_buffer=False, page_checksum_verification=True) as file,
+    ):
+        for batch in filter(len, file.iter_batches(rows, columns=list(headers.values()), use_threads=False)):
+            yield pa.record_batch({field: batch[header] for field, header in headers.items()})
 
 
 def _from_duckdb(table: Table, rows: int) -> Iterator[pa.RecordBatch]:

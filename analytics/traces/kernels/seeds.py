@@ -34,7 +34,8 @@ def spaced_seeds(points: FloatArray, radius_m: float) -> IntArray:
     for k, point in enumerate(points):
         cube, seed = _cube(point, radius_m), -1
         for step in steps:
-            seed = np.int64(newest.get(cube + step, -1))
+            # numba types `dict.get` as optional, which cannot index an array.
+            seed = newest[cube + step] if cube + step in newest else -1  # noqa: SIM401
             while seed >= 0 and np.sum((points[seed] - point) ** 2) > radius_m**2:
                 seed = older[seed]
             if seed >= 0:
