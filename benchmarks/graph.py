@@ -23,7 +23,8 @@ MERGE (u)-[v:VISITED]->(p)
 SET v.visits = row.visits, v.starts = row.starts, v.durations = row.durations
 """
 EXPORT = """
-MATCH (u:User {city: $city})-[v:VISITED]->(p) WHERE u.id IS NOT NULL RETURN u.id AS user, p.id AS place, v.visits AS visits
+MATCH (u:User {city: $city})-[v:VISITED]->(p) WHERE u.id IS NOT NULL
+RETURN u.id AS user, p.id AS place, v.visits AS visits
 """
 
 

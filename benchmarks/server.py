@@ -7,6 +7,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import graphstore
+from benchmarks.stages import peak_gb
 from graphstore.server.local import LocalServer
 
 
@@ -19,3 +20,8 @@ def scratch_store() -> Iterator[graphstore.Store]:
                 yield store
         finally:
             LocalServer(Path(home)).stop()
+
+
+def server_memory_gb() -> float:
+    """The peak so far of the scratch store's server."""
+    return peak_gb(LocalServer().status().pid)

@@ -12,6 +12,7 @@ import time
 from collections import Counter
 from pathlib import Path
 from types import FrameType
+from typing import NamedTuple
 
 INTERVAL_S = 0.005
 STAGES = {
@@ -21,6 +22,23 @@ STAGES = {
     "Reading": re.compile(r"graphstore/reading"),
 }
 """The innermost frame that matches one of these decides; a statement sent by the journal is writing."""
+
+
+class Timing(NamedTuple):
+    seconds: Counter[str]
+    """By stage."""
+    peak_gb: float
+
+
+def row(*timings: Timing) -> dict[str, str]:
+    """The cells of a table for one command, or for several in turn."""
+    seconds = sum((timing.seconds for timing in timings), Counter[str]())
+    stages = {name: f"{seconds[name]:.1f}" for name in ("Start-up", "Reading", "Neo4j", "Computing", "Writing")}
+    return {"Seconds": f"{seconds.total():.1f}", **stages, "Peak GB": f"{max(one.peak_gb for one in timings):.2f}"}
+
+
+def peak_gb(pid: int) -> float:
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) * 1024 / 1e9
 
 
 def stage_of(frame: FrameType | None) -> str:
@@ -34,8 +52,7 @@ def stage_of(frame: FrameType | None) -> str:
     return found
 
 
-def staged(*arguments: object, **environment: str) -> dict[str, str]:
-    """One row: the command's seconds in all and by stage, and its peak memory."""
+def staged(*arguments: object, **environment: str) -> Timing:
     with tempfile.NamedTemporaryFile() as record:
         command = [sys.executable, "-m", __spec__.name, record.name, *map(str, arguments)]
         start = time.perf_counter()
@@ -44,10 +61,10 @@ def staged(*arguments: object, **environment: str) -> dict[str, str]:
         if done.returncode:
             raise RuntimeError(f"{arguments}: {done.stderr}")
         seconds = Counter(json.loads(Path(record.name).read_text()))
-    peak_gb = seconds.pop("peak_gb")
+    peak = seconds.pop("peak_gb")
     seconds["Start-up"] += total - seconds.total()
-    stages = {name: f"{seconds[name]:.1f}" for name in ("Start-up", "Reading", "Neo4j", "Computing", "Writing")}
-    return {"Seconds": f"{total:.1f}", **stages, "Peak GB": f"{peak_gb:.2f}"}
+    print(*arguments[:2], row(Timing(seconds, peak)), file=sys.stderr, flush=True)
+    return Timing(seconds, peak)
 
 
 def _sample(record: Path) -> None:
@@ -63,8 +80,7 @@ def _sample(record: Path) -> None:
     @atexit.register
     def save() -> None:
         signal.signal(signal.SIGALRM, signal.SIG_IGN)
-        peak_kb = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
-        record.write_text(json.dumps({**seconds, "peak_gb": int(peak_kb) * 1024 / 1e9}))
+        record.write_text(json.dumps({**seconds, "peak_gb": peak_gb(os.getpid())}))
 
     signal.signal(signal.SIGALRM, look)
     signal.setitimer(signal.ITIMER_REAL, INTERVAL_S)
