@@ -1,5 +1,7 @@
 """Equation 3 written out term by term in torch and trained by minibatch Adam: CRANE's peer, and its oracle in tests."""
 
+import warnings
+
 import numpy as np
 import torch
 from torch.nn.functional import embedding, logsigmoid
@@ -8,9 +10,13 @@ from torch.nn.functional import embedding, logsigmoid
 class MinibatchCrane(torch.nn.Module):
     def __init__(self, network, walks, penalty, dimensions, initial_sd=0.01):
         super().__init__()
+        self.random = torch.Generator().manual_seed(0)
         sizes = len(network.categories) + len(network.pois), len(network.areas) + len(network.level_nodes)
-        self.places, self.contexts = (torch.nn.Parameter(initial_sd * torch.randn(n, dimensions)) for n in sizes)
-        self.penalty = torch.sparse_csr_tensor(penalty.indptr, penalty.indices, penalty.data, penalty.shape)
+        self.places, self.contexts = (
+            torch.nn.Parameter(initial_sd * torch.randn(n, dimensions, generator=self.random)) for n in sizes
+        )
+        with warnings.catch_warnings(action="ignore"):  # torch calls its CSR tensors a beta.
+            self.penalty = torch.sparse_csr_tensor(penalty.indptr, penalty.indices, penalty.data, penalty.shape)
         self.level_of = torch.tensor(network.level_node_of + len(network.areas))
         categories, count = walks.poi.shape
         self.start = torch.tensor(
@@ -38,7 +44,7 @@ class MinibatchCrane(torch.nn.Module):
     def steps(self, batch_size, rate, epochs):
         optimizer = torch.optim.Adam(self.parameters(), lr=rate, fused=True)
         for _ in range(epochs):
-            for batch in torch.randperm(len(self.area)).split(batch_size):
+            for batch in torch.randperm(len(self.area), generator=self.random).split(batch_size):
                 optimizer.zero_grad()
                 (self.walk_loss(batch) + self.penalty_loss()).backward()
                 optimizer.step()

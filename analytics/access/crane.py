@@ -53,17 +53,18 @@ def train_crane(city: City, /, **parameters: Any) -> Crane:
     with city.store.running("crane", [city], p) as run, limited_threads(p.threads):
         inputs = CityInputs(city, p, run.notes)
         network = read_network(inputs)
-        source = _source_network(inputs, network, p.transfer_from, p, run.notes) if p.transfer_from else None
         if "prediction" in p.evaluate:
             prediction.require_areas(network)
+        tables = {}
+        if p.transfer_from:
+            source = _source_network(inputs, network, p.transfer_from, p, run.notes)
+            tables["transfer"] = prediction.transfer(source, network, p).assign(source=p.transfer_from)
         sampler = cypher_sampler(city, inputs.visits.source) if p.sampler == "cypher" else sample_in_memory
         model = fit_crane(network, p, sampler)
-        tables = {
+        tables |= {
             "training": model.losses.rename_axis("step").reset_index(name="held_out_loss"),
             "level_proximity": evaluation.level_proximity(model),
         } | {name: evaluate(model) for name, evaluate in EVALUATORS.items() if name in p.evaluate}
-        if source:
-            tables["transfer"] = prediction.transfer(source, network, p).assign(source=p.transfer_from)
         run.tables |= {name: table.assign(city=city.name)[["city", *table]] for name, table in tables.items()}
         run.notes += _remarks(model, tables)
         _write_back(run.output(city, p.named("crane")), model, inputs, p.named("embedding_crane"))
@@ -100,11 +101,7 @@ def _source_network(
     target.city.store.require(name)
     same = p.model_copy(update={"treatment": network.table.treatments})
     groups = [group for group in target.visits.groups if group.name in network.categories]
-    source = read_network(CityInputs(target.city.store.city(name), same, notes, groups))
-    if lacking := {*network.categories, *network.levels} - {*source.categories, *source.levels}:
-        raise InputError(f"{name} has nothing to teach about {', '.join(sorted(lacking))}. Leave that out.")
-    prediction.require_areas(source)
-    return source
+    return read_network(CityInputs(target.city.store.city(name), same, notes, groups))
 
 
 def _remarks(model: CraneModel, tables: dict[str, pd.DataFrame]) -> list[str]:

@@ -61,7 +61,7 @@ def proximity(model: CraneModel) -> pd.DataFrame:
 
 
 def projection(model: CraneModel) -> pd.DataFrame:
-    """Fig. 5B: categories evenly around the unit circle, and levels where they best keep their dot products with them."""
+    """Fig. 5B: categories evenly around a circle, and levels where they best keep their dot products with them."""
     angles = 2 * np.pi * np.arange(len(model.categories)) / len(model.categories)
     anchors = np.column_stack([np.sin(angles), np.cos(angles)]).round(12)
     points = np.linalg.lstsq(anchors, model.categories @ model.levels.T)[0].T

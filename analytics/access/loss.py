@@ -15,7 +15,7 @@ from graphstore.arrays import FloatArray, IntArray
 
 @dataclass(frozen=True)
 class PairWeights:
-    """Weights per walk in CSR form. Rows are places: categories, then POIs. Columns are contexts: areas, then levels."""
+    """Weights per walk in CSR form, of places (categories, then POIs) × contexts (areas, then levels)."""
 
     indptr: IntArray
     indices: IntArray

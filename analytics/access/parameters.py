@@ -58,7 +58,7 @@ class CraneParameters(AccessParameters):
     """Weight of the squared distances between adjacent levels of a feature."""
     spatial_penalty: float = Field(default=0.0001, ge=0, le=100)
     """Weight of the squared distances between nearby block groups."""
-    spatial_km: float = Field(default=2.5, gt=0, le=100)
+    spatial_km: float = Field(default=2.5, ge=0.01, le=100)
     """Distance under which block groups are nearby."""
     shrinkage: float = Field(default=0.1, ge=0, le=100)
     """Pull of POIs and block groups towards zero, in walks; the paper has none."""

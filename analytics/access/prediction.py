@@ -14,7 +14,7 @@ from analytics.embedding.line import line
 from analytics.embedding.node2vec import node2vec
 from analytics.embedding.parameters import EmbeddingParameters
 from analytics.embedding.walks import bipartite
-from graphstore.errors import MissingDataError
+from graphstore.errors import InputError, MissingDataError
 from graphstore.progress import progress
 
 TRAINING_SHARE = 0.8
@@ -40,6 +40,12 @@ def prediction(model: CraneModel) -> pd.DataFrame:
 def transfer(source: AccessNetwork, target: AccessNetwork, p: CraneParameters) -> pd.DataFrame:
     """Table 5: explained variance in the target city, with embeddings and regressor fitted on the source city."""
     require_areas(source)
+    theirs, ours = ([*network.categories, *network.levels] for network in (source, target))
+    if theirs != ours:
+        raise InputError(
+            f"Transfer needs the same categories and treatments in both cities, but the source has {', '.join(theirs)} "
+            f"and the target {', '.join(ours)}. Choose them with --category and --treatment."
+        )
     return _summary([_explained_variance(source, target, target.levels, p)]).drop(columns="sd")
 
 

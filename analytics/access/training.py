@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,8 +22,7 @@ SHARDS = 8
 INITIAL_SD = 0.01
 RATES = (0.03, 0.2, 0.015, 0.0006)
 """For categories, POIs, areas and levels. The penalties keep areas and levels small, so POIs must travel furthest."""
-BETAS = (0.6, 0.9)
-EPSILON = 1e-12
+ADAM = {"beta1": 0.6, "beta2": 0.9, "eps": 1e-12, "weight_decay": 0, "amsgrad": False, "maximize": False, "fused": True}
 HELD_OUT_SHARE = 0.1
 PATIENCE = 15
 MIN_PROGRESS = 0.005
@@ -85,26 +85,29 @@ def training_steps(
 
     pairs, sizes = weigh_pairs(network, walks), [len(nodes) for nodes in _nodes(network)]
     # torch aligns its memory to cache lines. The columns that fill up the last lanes stay zero.
-    tensors = torch.zeros(3, sum(sizes), -(-p.dimensions // LANES) * LANES, dtype=torch.float32)
-    vectors, gradient, average = tensors.numpy()
-    vectors[:, : p.dimensions] = INITIAL_SD * np.random.default_rng(p.seed).standard_normal(
-        (sum(sizes), p.dimensions), np.float32
-    )
-    groups = []
-    for part, part_gradient, rate in zip(tensors[0].split(sizes), tensors[1].split(sizes), RATES, strict=True):
-        part.grad = part_gradient
-        groups.append({"params": [part], "lr": rate})
-    optimizer = torch.optim.Adam(groups, betas=BETAS, eps=EPSILON, fused=True)
+    tensors = torch.zeros(5, sum(sizes), -(-p.dimensions // LANES) * LANES, dtype=torch.float32)
+    vectors, gradient, _, _, average = tensors.numpy()
+    start = np.random.default_rng(p.seed).standard_normal((sum(sizes), p.dimensions), np.float32)
+    vectors[:, : p.dimensions] = INITIAL_SD * start
+    groups = [(*part, torch.zeros((), dtype=torch.float32)) for part in tensors[:4].split(sizes, dim=1)]
     # A departure from the paper: a POI or area on few walks would otherwise learn those walks by heart.
     shrinkage = np.repeat(np.array([0, 1, 1, 0], np.float32) * (p.shrinkage / walks.poi.size), sizes)[:, None]
     for _ in range(p.max_steps):
         np.multiply(vectors, shrinkage, out=gradient)
         add_gradient(pairs, penalty, vectors, gradient)
-        optimizer.step()
+        for group, rate in zip(groups, RATES, strict=True):
+            _adam_step(*group, rate)
         # Steps this long overshoot back and forth; the running mean lies between them.
         average += vectors
         average /= 2
         yield average
+
+
+def _adam_step(vectors: Any, gradient: Any, mean: Any, mean_square: Any, step: Any, rate: float) -> None:
+    # The class `Adam` calls this function too, after some seconds of importing torch's compiler.
+    from torch.optim.adam import adam
+
+    adam([vectors], [gradient], [mean], [mean_square], [], [step], lr=rate, **ADAM)
 
 
 def add_gradient(pairs: PairWeights, penalty: sparse.csr_array, vectors: FloatArray, gradient: FloatArray) -> None:

@@ -1,4 +1,4 @@
-"""Counterfactual walks: category → POI → observed area, then one alternative area per treatment (the paper's Fig. 2)."""
+"""Counterfactual walks: category → POI → observed area, then one alternative area per treatment (Fig. 2)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,6 +10,9 @@ from analytics.access.network import AccessNetwork
 from analytics.access.parameters import CraneParameters
 from analytics.access.propensity import propensity_scores
 from graphstore.arrays import FloatArray, IntArray
+from graphstore.errors import InputError
+
+MAX_STEPS = 200_000_000
 
 
 @dataclass(frozen=True)
@@ -38,13 +41,18 @@ Sampler = Callable[[WalkPlan, int, FloatArray], tuple[IntArray, IntArray, IntArr
 
 def plan_walks(network: AccessNetwork, p: CraneParameters) -> WalkPlan:
     """By default an area is reached in proportion to its accessibility, and compared with areas of like propensity."""
+    if (steps := p.walks * len(network.categories) * (2 + network.levels.shape[1])) > MAX_STEPS:
+        raise InputError(
+            f"These walks have {steps:,} steps, and the limit is {MAX_STEPS:,}. "
+            "Ask for fewer walks, categories or treatments."
+        )
     paper = p.variant == "paper"
     strength = (network.visits if paper else network.access).sum(axis=1)
     random = np.random.default_rng(p.seed)
     strata = []
     for feature in network.levels:
         covariates = [name for name in network.table.covariates if name != feature]
-        if paper:
+        if paper or not covariates:
             quintiles = pd.DataFrame({name: network.table.levels(name) for name in covariates}, network.areas)
             strata.append(np.unique(quintiles.to_numpy(), axis=0, return_inverse=True)[1])
         else:

@@ -23,9 +23,9 @@ def walk_in_cypher(
     """
     batches = []
     for batch in np.split(draws, range(BATCH_WALKS, draws.shape[1], BATCH_WALKS), axis=1):
-        poi = _to_pois(city, pois.to_numpy(), batch[0])
-        area = _to_areas(city, source, pois.index, strata.index, access, poi, batch[1])
-        others = [_to_alternatives(city, *pair, area) for pair in zip(strata.to_numpy().T, batch[2:], strict=True)]
+        poi = step_to_pois(city, pois.to_numpy(), batch[0])
+        area = step_to_areas(city, source, pois.index, strata.index, access, poi, batch[1])
+        others = [step_to_alternatives(city, *pair, area) for pair in zip(strata.to_numpy().T, batch[2:], strict=True)]
         batches.append((poi, area, np.column_stack(others)))
     poi, area, alternative = map(np.concatenate, zip(*batches, strict=True))
     return poi, area, alternative
@@ -35,14 +35,14 @@ def _strides(length: int) -> list[int]:
     return [2**power for power in reversed(range(length.bit_length()))]
 
 
-def _to_pois(city: City, weights: FloatArray, draws: FloatArray) -> IntArray:
+def step_to_pois(city: City, weights: FloatArray, draws: FloatArray) -> IntArray:
     members = np.flatnonzero(weights)
     reach, strides = weights[members].cumsum().tolist(), _strides(len(members))
     (row,) = city.store.rows(statement("walks/counterfactual_poi"), reach=reach, strides=strides, draws=draws.tolist())
     return members[row["pois"]]
 
 
-def _to_areas(
+def step_to_areas(
     city: City, source: str, pois: pd.Index, areas: pd.Index, access: sparse.csr_array, poi: IntArray, draws: FloatArray
 ) -> IntArray:
     order = np.argsort(poi, kind="stable")
@@ -65,7 +65,7 @@ def _to_areas(
     return area
 
 
-def _to_alternatives(city: City, stratum: IntArray, draws: FloatArray, area: IntArray) -> IntArray:
+def step_to_alternatives(city: City, stratum: IntArray, draws: FloatArray, area: IntArray) -> IntArray:
     members = np.split(np.argsort(stratum, kind="stable"), np.bincount(stratum).cumsum()[:-1])
     (row,) = city.store.rows(
         statement("walks/counterfactual_alternative"),

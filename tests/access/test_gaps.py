@@ -1,0 +1,115 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from analytics import find_gaps, find_lifestyles
+from graphstore.errors import InputError, MissingDataError
+
+PERIODS = {"before": "2019-04..2019-06", "after": "2020-04..2020-06"}
+
+
+def near(found, planted):
+    return (abs(found["estimate"] - planted) < 3 * found["standard_error"] + 0.1 * abs(planted)).all()
+
+
+def test_vendor_files_give_the_planted_gaps_in_all_visits_and_in_a_category(town):
+    found = find_gaps(town.city, source="patterns", outcome=["visits_per_100", "visits_per_100:Health"], name="all")
+    planted = town.truth.gaps.set_index(["category", "feature"])
+    for outcome, category in (("visits_per_100:Health", "Health"), ("visits_per_100", "All")):
+        effects = found.effects.set_index(["outcome", "feature"]).loc[outcome].join(planted.loc[category])
+        assert len(effects) == 5 and near(effects, effects["effect"])
+    hidden = effects.set_index("kind").loc["reversed"]
+    assert hidden["reverses"] and hidden["high"] < 0
+
+
+def test_two_periods_give_the_planted_reduction_and_everything_is_in_the_graph(town, store):
+    city, found = town.city, find_gaps(town.city, source="patterns", period=PERIODS, pairs=True)
+    reduction = found.effects.query("outcome == 'visit_reduction'").set_index("feature")
+    assert near(reduction, town.truth.gaps.groupby("feature")["reduction_effect"].first()[reduction.index])
+
+    nodes = city.nodes("Effect").query("run == @found.run.id").merge(found.effects, on=["outcome", "feature"])
+    assert len(nodes) == 6 * 5
+    for name in ("estimate", "low", "high", "p", "q"):
+        np.testing.assert_allclose(nodes[f"{name}_x"], nodes[f"{name}_y"])
+    tables = store.run(found.run.id).tables
+    sports = tables["description"].set_index("measure").loc["share:Sports"]
+    shares = city.read("CBG", sports["property"])
+    pairs = tables["pairs"].query("outcome == 'share:Sports' and feature == 'income'")
+    slopes = (pairs["area"].map(shares) - pairs["match"].map(shares)) / (pairs["area_level"] - pairs["match_level"])
+    assert sports["mean"] == pytest.approx(pairs["area"].map(shares).mean())
+    assert slopes.mean() == pytest.approx(
+        nodes.set_index(["outcome", "feature"])["unadjusted_x"]["share:Sports", "income"]
+    )
+
+
+def test_cities_side_by_side_get_what_each_gets_alone(town, village):
+    asked = {"source": "patterns", "outcome": "share:Health", "name": "both"}
+    alone, both = find_gaps(village.city, **asked), find_gaps([town.city, village.city], **asked)
+    assert set(both.description["city"]) == {town.city.name, village.city.name}
+    pd.testing.assert_frame_equal(both.effects[5:].reset_index(drop=True), alone.effects)
+
+
+def test_an_outcome_known_only_by_tract_is_analysed_by_tract(town):
+    found = find_gaps(town.city, outcome="pct_obesity", treatment="income", covariate=["old_ratio"])
+    assert found.effects[["level", "areas"]].values.tolist() == [["tract", town.truth.tracts["pct_obesity"].count()]]
+    assert any("only by tract" in note for note in found.notes)
+
+
+def test_flows_of_individuals_are_per_sampled_resident_and_keep_their_number(town):
+    city, found = town.city, find_gaps(town.city, source="visits", outcome="visits_per_100", name="people")
+    homes, visits = city.people()["block_group"], city.visits()
+    outings = visits[visits["place"].map(city.locations()["poi"]) & (visits["duration"] <= 240)]
+    residents, stored = homes.value_counts().sort_index(), city.read("CBG", "outcome_visits_per_100_people")
+    np.testing.assert_allclose(stored, 100 * outings["user"].map(homes).value_counts().sort_index() / residents)
+    assert city.read("CBG", "outcome_visits_per_100_people_people").tolist() == residents.tolist()
+    assert (found.effects["people"] >= found.effects["areas"]).all()
+
+
+def test_a_behaviours_mean_weight_is_an_outcome_by_name_or_index(town):
+    city = town.city
+    find_lifestyles(city, k=4, restarts=1)
+    name = city.nodes("Behavior").set_index("index")["name"][2]
+    found = find_gaps(city, outcome=[f"lifestyle:{name}", "lifestyle:2"], treatment="female_ratio")
+    means = city.read("User", "lifestyle")[2].groupby(city.people()["block_group"]).mean()
+    np.testing.assert_allclose(city.read("CBG", "outcome_lifestyle_2"), means, atol=1e-6)
+    assert found.effects["estimate"].count() == 2 and found.effects["estimate"].nunique() == 1
+    with pytest.raises(InputError, match="no behaviour 'Nightlife'"):
+        find_gaps(city, outcome="lifestyle:Nightlife")
+
+
+def test_an_effect_without_an_estimate_gets_a_note_and_no_node(village):
+    found = find_gaps(village.city, outcome="density", treatment="income", min_overlap=1)
+    assert found.effects["estimate"].isna().all() and "No overlap" in str(found)
+    assert village.city.nodes("Effect", "density").empty
+
+
+@pytest.mark.parametrize(
+    ("asked", "message"),
+    [
+        ({"source": None}, "--source"),
+        ({"outcome": "pct_obesety"}, "pct_obesity"),
+        ({"outcome": "pct_obesity", "level": "block_group"}, "never copied down"),
+        ({"outcome": "share:Sport"}, "share:Sports"),
+        ({"outcome": "visit_reduction"}, "two periods"),
+        ({"outcome": "lifestyle:0"}, "no lifestyles yet"),
+        ({"period": {"then": "1990-01..1990-03"}}, "1990"),
+        ({"treatment": "incme"}, "income"),
+        ({"treatment": "geometry"}, "must be numbers"),
+        ({"covariate": "tract"}, "must be numbers"),
+        ({"kernel_km": -1}, "kernel_km"),
+    ],
+)
+def test_a_bad_question_names_its_cause_and_changes_nothing(village, asked, message):
+    before = village.city.properties()
+    with pytest.raises((InputError, MissingDataError), match=message):
+        find_gaps(village.city, **{"source": "patterns"} | asked)
+    assert village.city.properties() == before
+
+
+def test_a_city_without_flows_still_has_gaps_in_its_own_columns_and_names_what_it_lacks(city, village):
+    city.load_areas(village.truth.areas.drop(columns="disability_ratio").assign(score=lambda t: t["income"].rank()))
+    found = find_gaps(city, outcome="score")
+    assert found.effects.set_index("feature").loc["income", "low"] > 0
+    assert any("lack disability_ratio" in note for note in found.notes)
+    with pytest.raises(MissingDataError, match="has no flows"):
+        find_gaps(city)
