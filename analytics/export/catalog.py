@@ -82,7 +82,7 @@ def _with_geometry(table: pd.DataFrame, results: CityResults) -> pd.DataFrame:
     if "latitude" in table:
         points = shapely.points(table[["longitude", "latitude"]].to_numpy(float))
         shapes = table.get("geometry", pd.Series(None, table.index, object))
-        located = np.where(shapes.notna(), shapes, np.where(table["latitude"].notna(), points, None))  # type: ignore[call-overload]
+        located = np.where(shapes.notna(), shapes, np.where(table["latitude"].notna(), points, None))
         return table.drop(columns="geometry", errors="ignore").assign(geometry=located)
     if "tract" in table and "id" not in table:
         shapes = table["tract"].map(results.areas("tract")["geometry"]).astype(object)

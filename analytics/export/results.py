@@ -1,6 +1,7 @@
 """A city's results on its nodes, each with the number of people behind it."""
 
 from functools import cache, cached_property, partial
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -12,7 +13,7 @@ from graphstore.export.results import Written, place_evidence, written_propertie
 from graphstore.results.records import RunRecord
 from graphstore.schema import AREA_LABELS
 
-Values = pd.Series | pd.DataFrame
+Values: TypeAlias = pd.Series | pd.DataFrame
 
 
 class CityResults:

@@ -17,5 +17,5 @@ def behavior_panel(sheet: Sheet, title: str, components: pd.DataFrame) -> None:
     rows = pd.concat([categories, times])
     axes = row_panel(sheet, title, rows["component"], extra_in=-0.04 * len(rows) - 0.2)
     axes.barh(range(len(rows)), rows["share"], 0.7, color=[BLUE] * len(categories) + [ORANGE] * len(times))
-    axes.set(xlim=(0, 1), xticks=(0, 0.5, 1))
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.set_xlim(0, 1 if len(times) else None)
+    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))

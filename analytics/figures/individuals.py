@@ -29,5 +29,6 @@ def mark_people(axes: Axes, points: FloatArray, community: pd.Series) -> None:
     for number, rows in community.groupby(community.clip(upper=MAX_NAMED).to_numpy()).indices.items():
         turn, color = divmod(number, len(MUTED))
         name = str(number) if number < MAX_NAMED else "Other"
-        axes.scatter(*points[rows].T, s=9, color=MUTED[color], marker=MARKERS[turn], linewidth=0, label=name)
+        x, y = points[rows].T
+        axes.scatter(x, y, s=9, color=MUTED[color], marker=MARKERS[turn], linewidth=0, label=name)
     legend(axes, columns=len(MUTED), below_in=0.05)

@@ -113,8 +113,9 @@ def legend(axes: Axes, handles: list[Patch] | None = None, columns: int = 2, bel
     lowered = offset_copy(axes.transAxes, axes.get_figure(root=True), y=-below_in)
     # A panel with named rows has its free width to the left of the axes.
     corner, x = ("upper center", 0.5) if columns > 2 else ("upper right", 1)
-    place = {"loc": corner, "bbox_to_anchor": (x, 0), "bbox_transform": lowered, "borderaxespad": 0}
-    axes.legend(handles=handles, ncols=columns, handlelength=1.4 if columns < len(MUTED) else 0.9, **place)
+    length = 1.4 if columns < len(MUTED) else 0.9
+    place: dict[str, Any] = {"loc": corner, "bbox_to_anchor": (x, 0), "bbox_transform": lowered, "borderaxespad": 0}
+    axes.legend(handles=handles or axes.get_legend_handles_labels()[0], ncols=columns, handlelength=length, **place)
 
 
 def series(position: int) -> dict[str, Any]:

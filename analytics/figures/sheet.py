@@ -15,7 +15,7 @@ from graphstore.errors import MissingDataError
 
 PANEL_WIDTH_IN = 3.7
 MAX_COLUMNS = 3
-TITLE_LETTERS = 44
+TITLE_LETTERS = 32
 NAMING = ("method", "feature", "outcome", "measure", "term", "first", "second", "statistic")
 """Columns whose entries are names from the code."""
 

@@ -1,6 +1,7 @@
 """Names and numbers as a reader who has not seen the code would say them."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -66,7 +67,7 @@ def place_names(places: pd.DataFrame, id: str) -> pd.Series:
     return places["name"].astype("str").fillna(places["category"].astype("str") + " " + places[id].astype("str"))
 
 
-def cell(value: object) -> str:
+def cell(value: Any) -> str:
     """Any value of a table. Numbers keep three significant digits."""
     if pd.isna(value):
         return ""

@@ -69,6 +69,11 @@ def of_communities(view: View) -> Iterator[str]:
             f"by chance ({row['shuffled']:.0%}). This rests on {row['people']:,} people in "
             f"{row['tracts']:,} {'tract' if row['tracts'] == 1 else 'tracts'}."
         )
+        if len(scores) > 1:
+            yield (
+                f"The {len(scores)} methods put it between {scores['affinity'].min():.0%} and "
+                f"{scores['affinity'].max():.0%}, and {(scores['p'] < SIGNIFICANCE).sum()} of them above chance."
+            )
         yield from _contrasts(view, row["method"])
     else:
         yield "Too few homes are known to tell whether neighbours share a community."

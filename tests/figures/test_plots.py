@@ -49,7 +49,7 @@ def test_several_cities_get_a_panel_each(studied):
     effects = studied.gaps.effects.query("outcome == 'visits_per_100'")
     tables = {"effects": pd.concat([effects.assign(city="a"), effects.assign(city="b")], ignore_index=True)}
     figure = draw(replace(studied.gaps.run, cities=["a", "b"], tables=tables))
-    assert [axes.get_title()[-3:] for axes in figure.axes] == [", a", ", b"]
+    assert [axes.get_title().split()[-1] for axes in figure.axes] == ["a", "b"]
 
 
 def test_a_transfer_names_the_city_it_was_learnt_in(studied):

@@ -10,7 +10,7 @@ from graphstore import InputError, MissingDataError
 from tests.graphs import NORTH, WEST, town_areas
 
 
-def settle(city, people, method="metis"):
+def settle(city, people, method="metis", areas=None):
     """Two groups of neighbours, each with places of its own and one in common."""
     rows = [
         (f"person{home}{number}", place, home)
@@ -19,7 +19,7 @@ def settle(city, people, method="metis"):
         for place in places
     ]
     table = pd.DataFrame(rows, columns=["user", "place", "home"])
-    city.load_areas(town_areas())
+    city.load_areas(town_areas() if areas is None else areas)
     city.load_people(table[["user", "home"]].drop_duplicates())
     city.load_visits(table.drop(columns="home").assign(category=table["place"], place="the" + table["place"], count=1))
     analytics.find_communities(city, method=method, k=2, min_residents=2)
@@ -79,6 +79,14 @@ def test_person_level_adds_the_two_figures_a_warning_and_a_private_file(city, tm
     html = report(city, tmp_path, person_level=True)
     assert all(text in html for text in ("communities.network", "communities.homes", "Do not pass it on"))
     assert (tmp_path / "report.html").stat().st_mode & 0o077 == 0
+
+
+def test_areas_without_a_location_get_every_figure_but_the_maps(city, tmp_path):
+    settle(city, people=5, areas=town_areas().drop(columns="geometry"))
+    html = report(city, tmp_path)
+    assert '"communities.affinity"' in html
+    assert "image/webp" not in html
+    assert "<li>Affinity, tract by tract</li>" in html
 
 
 def test_a_wrong_file_or_city_is_named_and_nothing_is_written(city, tmp_path):

@@ -28,3 +28,5 @@ def draw(view: View, sheet: Sheet) -> None:
             grid = rows.pivot_table("nmi", "second", "first").reindex(index=methods[1:], columns=methods[:-1])
             title = f"{GROUPS[group]} tracts" if group != "all" else "Everyone"
             heatmap(sheet, f"{title}: {rows['people'].max():,} people", grid, Normalize(0, 1), "NMI")
+    scores = view.table("method_agreement").pivot_table("nmi", ["first", "second"], "group", sort=False)
+    sheet.table("Between methods", scores.rename(columns=GROUPS).reset_index())

@@ -14,7 +14,9 @@ ORDER = 40
 def draw(view: View, sheet: Sheet) -> None:
     for title, rows in view.groups("group_affinity", "method"):
         if len(rows := rows[rows["estimable"]]) > 1:
-            intervals(row_panel(sheet, title, rows["group"].map(GROUPS), "Affinity"), rows, "affinity")
+            axes = row_panel(sheet, title, rows["group"].map(GROUPS), "Affinity")
+            intervals(axes, rows, "affinity")
+            axes.set_xlim(0, 1)
     if view.has("contrasts"):
         table = view.table("contrasts").query("estimable")
         names = table[["method", "first", "second"]].replace(GROUPS)

@@ -43,6 +43,6 @@ def draw(view: View, sheet: Sheet) -> None:
     axes = sheet.panel(label(method), 4.2, raster=True)
     ends = np.stack([people[shared.row], places[shared.col]], axis=1)
     axes.add_collection(LineCollection(list(ends), color=GREY, linewidth=0.15, alpha=0.15, zorder=0))
-    axes.scatter(*places.T, s=1.5, color=GREY, linewidth=0)
+    axes.scatter(places[:, 0], places[:, 1], s=1.5, color=GREY, linewidth=0)
     mark_people(axes, people, labels)
     axes.set_axis_off()
