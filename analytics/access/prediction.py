@@ -21,6 +21,8 @@ TRAINING_SHARE = 0.8
 HIDDEN_LAYERS = (32, 16)
 BASELINE_WALKS = 20
 MIN_AREAS = 100
+MIN_EXPLAINED = 0.05
+"""Under this, a ratio to the raw features' explained variance is mostly noise."""
 
 
 def prediction(model: CraneModel) -> pd.DataFrame:
@@ -120,6 +122,8 @@ def _fit_regressor(inputs: np.ndarray, shares: np.ndarray, seed: int) -> Any:
         hidden_layer_sizes=HIDDEN_LAYERS,
         activation="logistic",
         learning_rate_init=0.01,
+        # With one batch to an epoch, a small city would stop before the slowest method has started to learn.
+        batch_size=min(len(inputs) // 10, 200),
         early_stopping=True,
         n_iter_no_change=20,
         max_iter=500,
@@ -132,8 +136,8 @@ def _fit_regressor(inputs: np.ndarray, shares: np.ndarray, seed: int) -> Any:
 
 
 def _summary(scores: list[pd.DataFrame]) -> pd.DataFrame:
-    """Mean and spread over the splits, and the relative improvement on the raw features where those explain any."""
+    """Mean and spread over the splits, and the relative improvement on the raw features."""
     splits = pd.concat(scores).rename_axis(index="category", columns="method").stack()
     table = splits.groupby(["category", "method"], sort=False).agg(explained_variance="mean", sd="std").reset_index()
     raw = table["category"].map(table[table["method"] == "raw"].set_index("category")["explained_variance"])
-    return table.assign(improvement=table["explained_variance"] / raw.where(raw > 0) - 1)
+    return table.assign(improvement=table["explained_variance"] / raw.where(raw >= MIN_EXPLAINED) - 1)
