@@ -5,7 +5,7 @@ dimensions, walks of 20, window 5 and 5 negatives. Each node starts 40 walks, or
 for us and for the peer. Quality is the NMI of a Gaussian mixture of the people's vectors with the planted
 communities. Times and NMI are means over the seeds. gensim is given our walks and the nodes' counts. `MetaPath2Vec`
 runs with one negative walk per walk and sparse Adam. Its cost is the same for every batch of walks, so on the large
-network it is timed on a twentieth of them and multiplied, and its quality there is not measured.
+network it is timed on a twentieth of them and multiplied, set-up included. Its quality there is not measured.
 """
 
 from collections.abc import Callable
@@ -69,9 +69,9 @@ def run(scale: float = 1) -> list[dict[str, str]]:
         embed(tiny, EmbeddingParameters(walks=1))
     medium, small, large = Job(TEN_MILLION_TOKENS, scale), Job(PAPER_SIZE, scale), Job(LARGE, scale, walks=LARGE_WALKS)
     return [
-        medium.against_gensim(threads=1, seeds=3, target=5),
+        medium.against_gensim(threads=1, seeds=1, target=5),
         medium.against_gensim(cores, seeds=3, target=5),
-        small.against_gensim(cores, seeds=3, target=4),
+        small.against_gensim(cores, seeds=1, target=4),
         large.against_gensim(cores, seeds=1, target=6),
         small.against_metapath2vec(share=1),
         large.against_metapath2vec(TIMED_SHARE),

@@ -46,7 +46,7 @@ class Holdout:
         own = visits[community[person], place] / visits.sum(axis=1)[community[person]]
         everyone = visits.sum(axis=0)[place] / visits.sum()
         scores = (self.held.data * np.log(weight * own + (1 - weight) * everyone) for weight in MIXTURES)
-        return np.bincount(person, max(scores, key=np.sum), minlength=len(community))
+        return np.bincount(person, max(scores, key=np.sum), minlength=len(community)).astype(float)
 
 
 def stability(method: Method, model: Model, network: Colocation, ks: list[int], p: CommunityParameters) -> pd.DataFrame:

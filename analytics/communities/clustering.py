@@ -1,7 +1,7 @@
 """From people's vectors to communities."""
 
 import warnings
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -46,7 +46,7 @@ def _fitted(points: FloatArray, k: int, clusterer: Clusterer, seed: int) -> Gaus
 
 def clustered(people: pd.DataFrame, p: CommunityParameters, locations: pd.DataFrame | None = None) -> Model:
     """The model of an embedding."""
-    split = cache(partial(cluster, people, clusterer=p.clusterer, seed=p.seed))
+    split = partial(cluster, people, clusterer=p.clusterer, seed=p.seed)
     return Model(people.index, split, people, locations)
 
 

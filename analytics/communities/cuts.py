@@ -54,7 +54,7 @@ def _multilevel(graph: sparse.csr_array, weights: FloatArray, k: int, rng: np.ra
         if merged.max() + 1 > STALLED_COARSENING * len(weights):
             break
         levels.append((graph, weights, merged))
-        graph, weights = _contracted(graph, merged), np.bincount(merged, weights)
+        graph, weights = _contracted(graph, merged), np.bincount(merged, weights).astype(float)
     parts = _refined(graph, weights, metis(graph, k, int(rng.integers(2**31))))
     for graph, weights, merged in reversed(levels):
         parts = _refined(graph, weights, parts[merged])

@@ -63,5 +63,5 @@ def _estimate(name: str, samples: list[FloatArray], seed: int) -> dict[str, floa
     return {"estimable": True, name: float(_mean_or_gap(*samples)), "low": low, "high": high}
 
 
-def _mean_or_gap(first: FloatArray, second: FloatArray | None = None, axis: int = -1) -> FloatArray:
+def _mean_or_gap(first: FloatArray, second: FloatArray | None = None, *, axis: int = -1) -> FloatArray:
     return first.mean(axis) - (0 if second is None else second.mean(axis))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
@@ -45,9 +46,18 @@ class Model:
     finds_k: bool = False
     """The method ignores the number that it is given."""
 
+    @classmethod
+    def of_nodes(cls, people: pd.Index, parts: Callable[[int], IntArray]) -> Self:
+        """From a function that puts every node, the people first, into one of k parts."""
+        return cls(people, lambda k: Partition.hard(people, parts(k)[: len(people)]))
+
+    @cached_property
+    def _split_once(self) -> Callable[[int], Partition]:
+        return cache(self.split)
+
     def partition(self, k: int) -> Partition:
         """At most `k` communities, unless the method finds its own number."""
-        return self.split(min(k, len(self.people)))
+        return self._split_once(min(k, len(self.people)))
 
 
 def _by_falling_size(labels: IntArray, count: int = 0) -> IntArray:

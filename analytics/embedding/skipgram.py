@@ -46,7 +46,7 @@ class Objective:
     """The first token of a sentence predicts all the others, and is no context of theirs."""
 
 
-def noise_table(frequency: FloatArray) -> IntArray:
+def noise_table(frequency: FloatArray | IntArray) -> IntArray:
     """Nodes, repeated in proportion to their frequency to the power ¾."""
     cumulative = np.cumsum(frequency.astype(np.float64) ** 0.75)
     size = max(4096, 8 * len(frequency))

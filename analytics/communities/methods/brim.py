@@ -1,22 +1,16 @@
 """BRIM (Barber 2007): each side in turn takes its best modules under bipartite modularity."""
 
-from functools import cache
-
 import numpy as np
 
 from analytics.communities.brim_kernel import climb, heights
 from analytics.communities.network import Colocation
 from analytics.communities.parameters import CommunityParameters
-from analytics.communities.partition import Model, Partition
+from analytics.communities.partition import Model
 from graphstore.arrays import IntArray
 
 
 def fit(network: Colocation, p: CommunityParameters) -> Model:
-    @cache
-    def split(k: int) -> Partition:
-        return Partition.hard(network.people, brim(network, k, p.restarts, p.seed)[0][: len(network.people)])
-
-    return Model(network.people, split)
+    return Model.of_nodes(network.people, lambda k: brim(network, k, p.restarts, p.seed)[0])
 
 
 def brim(network: Colocation, k: int, restarts: int, seed: int) -> tuple[IntArray, float]:

@@ -1,7 +1,5 @@
 """Latent Dirichlet allocation (Xi et al. 2020): a person is a document, a location a word, a community a topic."""
 
-from functools import cache
-
 from analytics.communities.network import Colocation
 from analytics.communities.parameters import CommunityParameters
 from analytics.communities.partition import Model, Partition
@@ -9,8 +7,5 @@ from analytics.communities.topics import topics
 
 
 def fit(network: Colocation, p: CommunityParameters) -> Model:
-    @cache
-    def split(k: int) -> Partition:
-        return Partition.soft(network.people, topics(network.links, k, p.iterations, p.seed).of_people)
-
-    return Model(network.people, split)
+    people = network.people
+    return Model(people, lambda k: Partition.soft(people, topics(network.links, k, p.iterations, p.seed).of_people))

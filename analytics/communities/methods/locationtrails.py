@@ -30,7 +30,7 @@ def fit(network: Colocation, p: CommunityParameters) -> Model:
     objective = Objective(noise_table(frequency * is_location), p.window, p.negatives, RATE, headed=True)
     model = SkipGram(len(frequency), p.dimensions, rows.shape[1], rng)
     # As many tokens as walks would give, so that short records are learned as well as long ones.
-    passes = -(-p.walks * p.walk_length * np.count_nonzero(frequency) // int(frequency.sum()))
+    passes = -(-p.walks * p.walk_length * int(np.count_nonzero(frequency)) // int(frequency.sum()))
     with progress("Learning from trails", total=1) as advance:
         for chunk, done in shuffled_passes(np.arange(len(rows)), passes, CHUNK_TOKENS // rows.shape[1], rng):
             model.learn(Sentences.of(rows[chunk]), objective, done)
