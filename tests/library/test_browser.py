@@ -46,7 +46,8 @@ def page(studied, home, requested):
         page.goto(address.browser_url)
         page.get_by_test_id("password").fill(address.password)
         page.get_by_test_id("connect").click()
-        expect(page.get_by_test_id("stream")).to_contain_text(studied.city.name)
+        for reply in studied.city.name, "node.User":
+            expect(page.get_by_test_id("stream")).to_contain_text(reply)
         yield page
 
 
