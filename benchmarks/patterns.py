@@ -2,10 +2,13 @@
 
 A seeded weekly file in the 2021 SafeGraph layout becomes one row per block group, place and week. Both sides drop
 repeated rows and visitors from outside the city, and scale visitors to visits. Ours also checks every cell, and
-works in bounded memory. The peer reads only the columns that it needs, and calls `json.loads` on each row.
+works in bounded memory. The peers read only the columns that they need, and call `json.loads` on each row. The first
+is the usual loop over entries; the second is tuned to make no Python object for an entry beyond what `json` does.
 """
 
 import json
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -48,27 +51,47 @@ def ours(path: Path, block_groups: pd.Index) -> tuple[int, float]:
     return sum(rows for rows, _ in sums), sum(visits for _, visits in sums)
 
 
-def with_pandas(path: Path, block_groups: pd.Index) -> tuple[int, float]:
+def _read(path: Path) -> pd.DataFrame:
     columns = ["placekey", "date_range_start", "raw_visit_counts", "raw_visitor_counts", "visitor_home_cbgs"]
-    rows = pd.read_csv(path, usecols=columns).drop_duplicates(columns[:2])[columns]
-    entries = [
-        (home, place, week, count * visits / visitors)
-        for place, week, visits, visitors, cell in rows.itertuples(index=False)
-        for home, count in json.loads(cell).items()
-    ]
-    flows = pd.DataFrame(entries, columns=["block_group", "place", "period", "visits"])
+    return pd.read_csv(path, usecols=columns).drop_duplicates(columns[:2])[columns]
+
+
+def _totals(flows: pd.DataFrame, block_groups: pd.Index) -> tuple[int, float]:
     flows = flows[flows["block_group"].isin(block_groups)]
     return len(flows), flows["visits"].sum()
 
 
+def with_pandas(path: Path, block_groups: pd.Index) -> tuple[int, float]:
+    entries = [
+        (home, place, week, count * visits / visitors)
+        for place, week, visits, visitors, cell in _read(path).itertuples(index=False)
+        for home, count in json.loads(cell).items()
+    ]
+    return _totals(pd.DataFrame(entries, columns=["block_group", "place", "period", "visits"]), block_groups)
+
+
+def with_pandas_by_column(path: Path, block_groups: pd.Index) -> tuple[int, float]:
+    rows = _read(path)
+    cells = [json.loads(cell) for cell in rows.pop("visitor_home_cbgs").tolist()]
+    flows = rows.astype({"placekey": "category", "date_range_start": "category"})
+    flows = flows.iloc[np.repeat(np.arange(len(cells)), list(map(len, cells)))]
+    visitors = np.fromiter(chain.from_iterable(map(dict.values, cells)), float, len(flows))
+    visits = visitors * flows["raw_visit_counts"] / flows["raw_visitor_counts"]
+    return _totals(flows.assign(block_group=list(chain.from_iterable(cells)), visits=visits), block_groups)
+
+
+PEERS = {"pandas, `json.loads` into tuples": with_pandas, "pandas, `json.loads` into columns": with_pandas_by_column}
+
+
 def run(scale: float = 1) -> list[dict[str, str]]:
-    block_groups, places, weeks = 14_000, round(100_000 * scale), 4
-    city = pd.Index([f"36061{i:07}" for i in range(block_groups)])
+    city, places, weeks = pd.Index([f"36061{i:07}" for i in range(14_000)]), round(75_000 * scale), 4
+    job, rows = f"{places * weeks:,} rows, {len(city):,} block groups", []
     with TemporaryDirectory() as folder:
         path = Path(folder) / "patterns.csv"
         vendor_table(city, places, weeks).to_csv(path, index=False)
-        ours_s, (flows, visits) = timed(lambda: ours(path, city), repeats=3)
-        peer_s, (peer_flows, peer_visits) = timed(lambda: with_pandas(path, city), repeats=2)
-    quality = f"{flows:,} / {peer_flows:,} flows; {visits:,.0f} / {peer_visits:,.0f} visits"
-    job = f"{places * weeks:,} rows, {block_groups:,} block groups"
-    return [versus(job, ours_s, "pandas with json.loads", peer_s, 5, quality)]
+        ours_s, (flows, visits) = timed(partial(ours, path, city), repeats=2)
+        for name, peer in PEERS.items():
+            peer_s, (peer_flows, peer_visits) = timed(partial(peer, path, city), repeats=2)
+            quality = f"{flows:,} / {peer_flows:,} flows; {visits:,.0f} / {peer_visits:,.0f} visits"
+            rows.append(versus(job, ours_s, name, peer_s, 5, quality))
+    return rows

@@ -8,7 +8,7 @@ import pandas as pd
 
 from graphstore.errors import InputError
 
-_DATE = r"\d{4}(?:-\d\d(?:-\d\d)?)?"
+_DATE = r"(?:19|20)\d\d(?:-\d\d(?:-\d\d)?)?"
 
 
 class Span(NamedTuple):

@@ -117,7 +117,7 @@ def _difference(
     covered = pd.Index(_row_keys(stored)).isin(_row_keys(given)) if whole_places else match >= 0
     outdated = covered & ~np.isclose(stored["visits"], offered, rtol=1e-12, atol=0)
     if outdated.any() and not replace:
-        raise _conflict(stored[outdated].iloc[0], offered[outdated][0])
+        raise _conflict(stored.assign(offered=offered)[outdated].sort_values(["head", "period", "tail"]).iloc[0])
     fresh = given.drop(given.index[match[(match >= 0) & ~outdated]])
     revision.ledger.count("flows already in the graph", len(given) - len(fresh))
     revision.ledger.count("flows written, one per block group, place and period", len(fresh))
@@ -137,11 +137,11 @@ def _row_keys(flows: pd.DataFrame) -> np.ndarray:
     return pair_keys(flows.assign(tail=flows["head"], head=flows["period"]))
 
 
-def _conflict(entry: pd.Series, offered: float) -> InputError:
+def _conflict(entry: pd.Series) -> InputError:
     when = f" in {entry['period']}" * bool(entry["period"])
     return InputError(
         f"The graph has {entry['visits']:g} visits from {entry['tail']} to {entry['head']!r}{when}, not "
-        f"{np.nan_to_num(offered):g}. Load with --replace to overwrite what differs; nothing was changed."
+        f"{np.nan_to_num(entry['offered']):g}. Load with --replace to overwrite what differs; nothing was changed."
     )
 
 

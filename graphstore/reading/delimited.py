@@ -96,9 +96,9 @@ def _head(path: Path) -> str:
     return head
 
 
-def _records(lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:
+def _records(lines: Iterator[str], delimiter: str, strict: bool = False) -> Iterator[list[str]]:
     csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.MAX_ROW_BYTES))
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
 def _find_header(head: str, fields: Fields, options: ReadOptions) -> _Header:
@@ -112,7 +112,13 @@ def _find_header(head: str, fields: Fields, options: ReadOptions) -> _Header:
         for delimiter, rows in readings.items()
         for index in range(min(len(rows), HEADER_SEARCH_ROWS))
     )
-    return max(candidates, key=merit)
+    header = max(candidates, key=merit)
+    try:
+        list(islice(_records(io.StringIO(head, newline=""), header.delimiter, strict=True), header.index))
+    except csv.Error:
+        # DuckDB would skip everything up to the next quote.
+        raise InputError("a line above its header has a misplaced quote. Remove that line.") from None
+    return header
 
 
 def _decimal_mark(header: _Header) -> str | None:

@@ -78,14 +78,19 @@ def _others(table: Table, ours: Collection[str]) -> dict[str, pd.Series]:
 
 def _read_loosely(table: Table, positions: Sequence[int]) -> dict[str, tuple[pd.Series, int]]:
     """Each column's numbers, and how many of its cells are neither numbers nor blank."""
-    selected = {}
-    for position in positions:
-        field = table.adopt(position)
-        value = f"coalesce({', '.join(values.number_readings(table, field, census=True))})"
-        # Infinity stands for a cell that cannot be read.
-        selected[field] = f"coalesce({value}, CASE WHEN NOT {values.no_number(table, field)} THEN 'inf'::DOUBLE END)"
-    cells = table.arrow(**selected).to_pandas() if selected else {}
-    return {
-        field: (column.mask(np.isinf(column) | column.isin(values.CENSUS_CODES)), int(np.isinf(column).sum()))
-        for field, column in cells.items()
-    }
+    if not (fields := list(map(table.adopt, positions))):
+        return {}
+    # The full reading is slow to plan for the thousand columns of a census table, and few of them need it.
+    cells = table.arrow(**{field: _loose(table, field, thorough=False) for field in fields}).to_pandas()
+    if odd := list(cells.columns[np.isinf(cells).any()]):
+        cells[odd] = table.arrow(**{field: _loose(table, field, thorough=True) for field in odd}).to_pandas()
+    unread = np.isinf(cells)
+    numbers, counts = cells.mask(unread | cells.isin(values.CENSUS_CODES)), unread.sum()
+    return {field: (column, int(counts[field])) for field, column in numbers.items()}
+
+
+def _loose(table: Table, field: str, thorough: bool) -> str:
+    """The cell's number, or infinity if it cannot be read."""
+    readings = values.number_readings(table, field, census=True)
+    empty = values.no_number(table, field) if thorough else f"{table.column(field)} IS NULL"
+    return f"coalesce({', '.join(readings if thorough else readings[:1])}, if({empty}, NULL, 'inf'::DOUBLE))"

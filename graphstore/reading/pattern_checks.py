@@ -2,7 +2,7 @@
 
 from graphstore.errors import InputError
 from graphstore.ledger import Ledger
-from graphstore.reading import geoids
+from graphstore.reading import geoids, records
 from graphstore.reading.pattern_entries import CENSORED_AS, Entries
 from graphstore.reading.tables import Connection
 
@@ -52,6 +52,7 @@ def account(connection: Connection, ledger: Ledger, entries: Entries, censored: 
         )
     ledger.drop("all visitors live outside the city", strange)
     ledger.drop("no count of visits or visitors", idle)
+    records.check_kept(ledger)
     ledger.count("home areas outside the city, left out of their rows", outside)
     ledger.joined["home areas that are block groups of the city"] = joined / given
     if censored and from_json:

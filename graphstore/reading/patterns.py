@@ -20,6 +20,7 @@ from graphstore.reading.options import ReadOptions
 from graphstore.reading.pattern_entries import Entries
 from graphstore.reading.tables import Connection, Table, connect, read_tables
 
+FIELDS = pattern_rows.FIELDS
 MEMORY_LIMIT = "1500MB"
 MAX_THREADS = 8
 BATCH_ROWS = 16_384
@@ -76,7 +77,7 @@ def read_patterns(
         connect(MEMORY_LIMIT, min(MAX_THREADS, os.cpu_count() or 1)) as connection,
     ):
         entries, described, kinds = Entries(block_groups, Path(scratch)), [], set()
-        for table in read_tables(sources, pattern_rows.FIELDS, options, ledger, connection):
+        for table in read_tables(sources, FIELDS, options, ledger, connection):
             _take_in(table, options, entries)
             described.append(_record(table, ledger))
             kinds.add((pattern_rows.is_prescaled(table), "homes" in table))
@@ -95,13 +96,16 @@ def read_patterns(
 def _take_in(table: Table, options: ReadOptions, entries: Entries) -> None:
     """Put a file's entries into `entries`, and its rows into the table `incoming`."""
     query = pattern_rows.select(table, options)
-    with table.explained(), table.connection.cursor() as writer:
-        with table.connection.sql(query).to_arrow_reader(BATCH_ROWS) as batches:
-            writer.register("batch", entries.add(pa.RecordBatch.from_pylist([], batches.schema)))
-            writer.execute("CREATE OR REPLACE TABLE incoming AS FROM batch").fetchall()
-            for batch in batches:
-                writer.register("batch", entries.add(batch))
-                writer.execute("INSERT INTO incoming FROM batch").fetchall()
+    with (
+        table.explained(),
+        table.connection.cursor() as writer,
+        table.connection.sql(query).to_arrow_reader(BATCH_ROWS) as batches,
+    ):
+        writer.register("batch", entries.add(pa.RecordBatch.from_pylist([], batches.schema)))
+        writer.execute("CREATE OR REPLACE TABLE incoming AS FROM batch").fetchall()
+        for batch in batches:
+            writer.register("batch", entries.add(batch))
+            writer.execute("INSERT INTO incoming FROM batch").fetchall()
 
 
 def _record(table: Table, ledger: Ledger) -> pd.DataFrame:

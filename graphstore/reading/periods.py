@@ -15,6 +15,7 @@ from graphstore.reading.tables import Table
 NAMES = {"period": (), "start": ("date_range_start",), "end": ("date_range_end",), "year": (), "month": ()}
 UNTIL = " until "
 _UNTIL = f" || '{UNTIL}' || "
+_DAY = r"\d{4}-\d\d-\d\d"
 _LOOSE_DATE = re.compile(
     r"\d\d?[./-](\d\d?[./-]\d\d(\d\d)?( .*)?|\d{4})|\d{5,8}"
     r"|(\d\d?[ -])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}[ -][\d, ]+",
@@ -56,15 +57,15 @@ def canonical_names(written: Iterable[str], file: str) -> list[str]:
 
 def _canonical(written: str) -> str:
     """A whole year or month by its own name, other dates as FIRST..LAST, and a label as it is."""
-    if year_first := re.fullmatch(r"(\d{4})[./-](\d\d?)(?:[./-](\d\d?))?", written):
+    if year_first := re.fullmatch(r"((?:19|20)\d\d)[./-](\d\d?)(?:[./-](\d\d?))?", written):
         written = "-".join(part.zfill(2) for part in year_first.groups() if part)
     elif _LOOSE_DATE.fullmatch(written):
         raise InputError(
             f"The period {written!r} may be a day or a month that a spreadsheet has rewritten. "
             "A period is a label, or written as 2020-03, 2020-03-14 or 2020-03-09..2020-03-15."
         )
-    start, until, end = written.partition(UNTIL)
-    days = _vendor_span(start, end) if until and span(start) and span(end) else span(written)
+    dates = re.fullmatch(rf"({_DAY}){UNTIL}({_DAY})", written)
+    days = _vendor_span(*dates.groups()) if dates and all(map(span, dates.groups())) else span(written)
     if days is None:
         return written
     names = (f"{days.first:%Y}", f"{days.first:%Y-%m}", f"{days.first:%Y-%m-%d}..{days.last:%Y-%m-%d}")

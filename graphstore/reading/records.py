@@ -26,6 +26,8 @@ def check_kept(ledger: Ledger) -> None:
 def agree(frames: Sequence[tuple[str, pd.DataFrame]], key: str | list[str], ledger: Ledger) -> pd.DataFrame:
     """One row per key from frames named by their files. Missing values are filled in, and two values are refused."""
     rows = pd.concat([frame for _, frame in frames], keys=range(len(frames))).droplevel(1)
+    if not rows.duplicated(key).any():
+        return rows.set_index(key).sort_index()
     repeated = rows.duplicated()
     ledger.drop("repeated", repeated.sum())
     rows = rows[~repeated]
@@ -39,5 +41,6 @@ def agree(frames: Sequence[tuple[str, pd.DataFrame]], key: str | list[str], ledg
             both = rows[(rows[key] == where).to_numpy().reshape(len(rows), -1).all(axis=1)][name].dropna()
             names = " and ".join(dict.fromkeys(frames[position][0] for position in both.index))
             shown = "" if name == "geometry" else f" ({expected[clash].iloc[0]} and {given[clash].iloc[0]})"
-            raise InputError(f"{names}: {where} has two values of {name!r}{shown}. Keep one, or rename a column.")
+            who = where if isinstance(key, str) else " in ".join(filter(None, where))
+            raise InputError(f"{names}: {who} has two values of {name!r}{shown}. Keep one, or rename a column.")
     return groups.first()

@@ -80,7 +80,7 @@ def scan_frame(frame: pd.DataFrame, connection: duckdb.DuckDBPyConnection) -> Sc
 
 
 def _to_arrow(column: pd.Series) -> pa.Array:
-    if column.dtype == "geometry":
+    if column.dtype == "geometry" or isinstance(column.dtype, pd.PeriodDtype):
         column = column.astype(object)
     if column.dtype == object and pd.api.types.infer_dtype(column) not in ("string", "bytes"):
         column = column.map(_to_text, na_action="ignore").astype("str")

@@ -13,6 +13,8 @@ from graphstore.reading.tables import Table
 SAMPLE_ROWS = 2048
 # Smaller numbers are dates such as 20200304 or a spreadsheet's day counts, and larger ones are 20200304120000.
 UNIX_FROM_S, UNIX_TO_S = 315_532_800, 4_102_444_800
+EARLIEST_S = -2_177_452_800
+"""The start of 1901."""
 
 _CLOCKS = (" %H:%M:%S", " %H:%M", " %H:%M:%S.%f", " %I:%M:%S %p", " %I:%M %p", "")
 _NAMED_DATES = ("%Y/%m/%d", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%d-%b-%y", "%d-%b-%Y")
@@ -37,12 +39,9 @@ def instant(table: Table, field: str, timezone: str | None, options: ReadOptions
     table.connection.execute(f"SET TimeZone = {literal(timezone or 'UTC')}")
     column, kind = table.column(field), table.type(field)
     if kind.startswith("timestamp") or kind == "date":
-        readings, is_local = [f"epoch({column}::TIMESTAMPTZ)"], "time zone" not in kind
+        readings, is_local = [_recent(f"epoch({column}::TIMESTAMPTZ)")], not re.search("time zone|tz", kind)
     elif options.time_format == "%s":
-        readings, is_local = (
-            [f"CASE WHEN abs({_number(table, field)}) < {UNIX_TO_S} THEN {_number(table, field)} END"],
-            False,
-        )
+        readings, is_local = [_recent(_number(table, field))], False
     elif options.time_format:
         readings, is_local = [_as_given(table, field, options.time_format)], not _gives_zone(options.time_format)
     elif kind in values.NUMBERS:
@@ -60,7 +59,13 @@ def instant(table: Table, field: str, timezone: str | None, options: ReadOptions
 
 def _number(table: Table, field: str) -> str:
     # A spreadsheet's 1.33E+09 has lost the time of day.
-    return f"CASE WHEN NOT contains({table.column(field)}::VARCHAR, 'E') THEN {values.number_readings(table, field)[0]} END"
+    number = values.number_readings(table, field)[0]
+    return f"CASE WHEN NOT contains({table.column(field)}::VARCHAR, 'E') THEN {number} END"
+
+
+def _recent(seconds: str) -> str:
+    # %Y takes 20 for the year 20, a format without a year gives 1900, and databases write 9999 for never.
+    return f"CASE WHEN {seconds} BETWEEN {EARLIEST_S} AND {UNIX_TO_S} THEN {seconds} END"
 
 
 def _unix(number: str) -> str:
@@ -78,9 +83,7 @@ def _as_given(table: Table, field: str, time_format: str) -> str:
         table.connection.execute(f"SELECT try_strptime('', {literal(time_format)})").fetchall()
     except duckdb.Error:
         raise InputError(f"{time_format!r} is not a time format. Use codes such as '%d/%m/%Y %H:%M'.") from None
-    seconds = f"epoch({parsed})" if _gives_zone(time_format) else f"epoch({parsed}::TIMESTAMPTZ)"
-    # %Y takes 20 for the year 20, and a format without a year gives 1900.
-    return f"CASE WHEN year({parsed}) BETWEEN 1901 AND 2099 THEN {seconds} END"
+    return _recent(f"epoch({parsed})" if _gives_zone(time_format) else f"epoch({parsed}::TIMESTAMPTZ)")
 
 
 def _from_text(table: Table, field: str) -> tuple[list[str], bool]:
@@ -95,8 +98,7 @@ def _from_text(table: Table, field: str) -> tuple[list[str], bool]:
     slashed = rf"regexp_replace({cell}, '^(\d+)[./-](\d+)[./-](\d+),?', '\1/\2/\3')"
     zoned = f"try_strptime({slashed}, {list(_WITH_OFFSET)})"
     local = f"try_strptime({slashed}, {[date + clock for date in dates for clock in _CLOCKS]})"
-    recent = f"CASE WHEN year({local}) BETWEEN 1901 AND 2099 THEN epoch({local}::TIMESTAMPTZ) END"
-    readings = [iso, _unix(_number(table, field)), f"epoch({zoned})", recent]
+    readings = [iso, _unix(_number(table, field)), f"epoch({zoned})", _recent(f"epoch({local}::TIMESTAMPTZ)")]
     return readings, not all(_ZONED.search(text) for text in sample)
 
 

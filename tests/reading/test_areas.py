@@ -77,6 +77,17 @@ def test_a_feature_whose_table_is_incomplete_is_named(read):
     assert "income was not derived: load B11001_001E in the same command." in found.ledger.notes
 
 
+def test_top_and_bottom_coded_incomes_are_the_same_from_the_api_and_from_an_export(read):
+    for cells in (["250001", "2499"], ["250,000+", "2,500-"]):
+        found = read("areas", pd.DataFrame({"id": ["a", "b"], "B19013_001E": cells}))
+        assert found.rows["median_income"].tolist() == [250_000, 2500]
+
+
+def test_parts_of_one_table_need_not_fill_the_same_columns(read):
+    rows = pd.DataFrame({"id": ["a", "b"], "rent": [1, None], "age": [None, 2]})
+    assert read("areas", rows[:1], rows[1:]).rows.sum().to_dict() == {"rent": 1, "age": 2}
+
+
 def test_census_api_tracts_are_tracts(read, write):
     found = read("areas", write('[["B19013_001E","state","county","tract"],["5","10","001","040100"]]', "a.json"))
     assert found.tracts["median_income"].to_dict() == {"10001040100": 5}

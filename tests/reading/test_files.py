@@ -3,6 +3,7 @@ import csv
 import gzip
 import lzma
 import re
+import unicodedata
 import zipfile
 
 import pandas as pd
@@ -34,6 +35,10 @@ SAVED = {
         (" " + frame + " ").rename(columns=lambda name: f" {name.upper().replace('_', ' ')} ").to_csv(index=False)
     ),
     "row numbers and trailing commas": lambda frame: frame.iloc[:, ::-1].to_csv(lineterminator=",\n"),
+    "two kinds of line end and a line of spaces": lambda frame: frame.to_csv(index=False).replace("\n", "\r\n  \n", 1),
+    "accents apart, and no-break spaces": lambda frame: unicodedata.normalize("NFD", frame.to_csv(index=False)).replace(
+        "; ", ";\xa0"
+    ),
     "header repeated": lambda frame: frame[:1].to_csv(index=False) + frame[1:].to_csv(index=False),
 }
 
@@ -41,6 +46,16 @@ SAVED = {
 @pytest.mark.parametrize("form", SAVED)
 def test_a_table_reads_the_same_however_it_was_saved(sample, write, form):
     sample.check(write(SAVED[form](sample.frame)))
+
+
+def test_a_header_alone_is_refused(sample, read, write):
+    with pytest.raises(InputError, match="only a header"):
+        read(sample.kind, write(sample.text.splitlines()[0]))
+
+
+def test_a_decimal_comma_leaves_a_workbooks_own_numbers_alone(read, tmp_path):
+    pd.DataFrame({"id": ["a", "b"], "income": [1.234, "1.234,5"]}).to_excel(tmp_path / "book.xlsx", index=False)
+    assert read("areas", tmp_path / "book.xlsx", decimal=",").rows["income"].tolist() == [1.234, 1234.5]
 
 
 def test_a_workbook_reads_as_its_text_table_does(sample, tmp_path):
@@ -90,6 +105,8 @@ def test_the_first_sheet_is_read_unless_another_is_named(read, tmp_path):
             pd.DataFrame({"user": [name]}).to_excel(book, sheet_name=f"of {name}", index=False)
     assert "Only its first sheet" in str(read("people", path).ledger)
     assert list(read("people", path, sheet="of bo").rows.index) == ["bo"]
+    with pytest.raises(InputError, match=r"no column for 'place'.*--sheet"):
+        read("visits", path)
     with pytest.raises(InputError, match="Did you mean 'of bo'"):
         read("people", path, sheet="of boo")
 
@@ -115,6 +132,9 @@ def test_a_bad_byte_far_into_a_file_is_found(read, write):
         ("a.csv", b"user,place\nann,1\nbo\n", "row 3: it has fewer cells"),
         ("a.csv", b"user,place\nann,1,2\n", "row 2: it has more cells"),
         ("a.csv", b'user,place\nann,"1\nbo,2\n', "row 2: a quoted cell is not closed"),
+        ("a.csv", b'"Our" data\nuser,place\nann,1\nbo,"2"\ncy,3\n', "above its header has a misplaced quote"),
+        ("a.csv", b"user,place,naics\nann,1,311.811\n", "row 2: '311.811' in column 'naics' is not a NAICS code"),
+        ("a.csv", b"user,place,lat,lon\nann,1,40.7,74.1-\n", "row 2: '74.1-' in column 'lon' is not a number"),
         ("a.csv", b"who,place\nann,1\n", "no column for 'user'.*--column user="),
         ("a.csv", b"user,User,place\nann,bo,1\n", "both 'user' and 'User'"),
         ("a.csv", b'Title\nuser,place,duration\n\nann,"x\ny",5\nbo,2,long\n', "row 5: 'long' in column 'duration'"),

@@ -1,9 +1,13 @@
 import gzip
 import json
+import os
 import shutil
+import subprocess
+import sys
 import zipfile
 from types import SimpleNamespace
 
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -63,6 +67,46 @@ def test_a_file_that_unpacks_out_of_all_proportion_is_refused(read, write, tmp_p
     for path in (write(gzip.compress(content), "a.csv.gz"), tmp_path / "a.zip", tmp_path / "a.xlsx"):
         with pytest.raises(InputError, match="more than 200 times its size"):
             read("people", path)
+
+
+CAPPED = """
+import resource, sys
+resource.setrlimit(resource.RLIMIT_DATA, (1_500_000_000,) * 2)
+resource.setrlimit(resource.RLIMIT_CPU, (60,) * 2)
+resource.setrlimit(resource.RLIMIT_FSIZE, (200_000_000,) * 2)
+from graphstore import InputError, Ledger
+from graphstore.reading.options import ReadOptions
+from graphstore.reading.places import FIELDS
+from graphstore.reading.tables import connect, read_tables
+for path in sys.argv[1:]:
+    try:
+        with connect(threads=1) as connection:
+            for table in read_tables([path], FIELDS, ReadOptions(), Ledger("places"), connection):
+                table.arrow(id=table.column("id"))
+    except InputError as error:
+        print(error)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on memory")
+def test_files_far_past_the_limits_are_refused_under_caps_on_memory_time_and_disk(write, tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1048576"] = "id"
+    book.save(tmp_path / "sparse.xlsx")
+    with (endless := write("id,name\n" + "1,a\n" * 20_000, "endless.csv")).open("ab") as file:
+        file.truncate(4_000_000_000)
+    expected = {
+        write(gzip.compress(b"id\n" * 3_000_000) * 1000, "nine_gigabytes.csv.gz"): "200 times its size",
+        write("id," * 2_000_000, "wide.csv"): "limit is 5,000",
+        write("[" * 1_000_000, "deep.json"): "cannot be read",
+        endless: "limit of 8,000,000 bytes",
+        tmp_path / "sparse.xlsx": "too many cells",
+    }
+    one_thread = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    done = subprocess.run([sys.executable, "-c", CAPPED, *expected], capture_output=True, text=True, env=one_thread)
+    assert done.returncode == 0, done.stderr
+    for message, cause in zip(done.stdout.splitlines(), expected.values(), strict=True):
+        assert cause in message
 
 
 def test_a_file_that_would_fill_the_disk_is_refused_and_leaves_no_copy(read, write, tmp_path, monkeypatch):

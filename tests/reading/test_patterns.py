@@ -5,14 +5,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.patterns import ours, vendor_table, with_pandas
+from benchmarks.patterns import ours, vendor_table, with_pandas, with_pandas_by_column
 from graphstore.errors import InputError
 from graphstore.ledger import Ledger
 from graphstore.reading.options import ReadOptions
 from graphstore.reading.patterns import read_patterns
+from graphstore.reading.periods import canonical_names
 
 A, B, C = "060371234001", "060371234002", "421010353011"
 WEEK = {"date_range_start": "2020-03-09T00:00:00-07:00", "date_range_end": "2020-03-16T00:00:00-07:00"}
@@ -92,6 +93,9 @@ def test_broken_json_is_refused_with_its_row(read, write, cell):
         (vendor('{"360610001001":4}'), "Only 0%.*360610001001.*2010 against 2020"),
         (vendor(json.dumps({A: 4, "060379999001": 4, "060379999002": 4})), "Only 33%.*2010 against 2020"),
         (vendor(*HOMES.values(), period="2020-13"), "does not exist"),
+        (vendor(*HOMES.values(), period="Mar-20"), "a spreadsheet has rewritten"),
+        (vendor(*HOMES.values(), period="3/1/2020"), "a spreadsheet has rewritten"),
+        (vendor(json.dumps({A: 0})), "no row can be used"),
         (vendor(*HOMES.values(), date_range_end=None), "lacks a date"),
         (vendor(f'{{"{A}":4}}', f'{{"{A}":5}}', placekey="p"), "two rows give different visits"),
         (vendor(*[f'{{"{A}":4}}'] * 2, period=["2020-03", "2020-03-30..2020-04-05"]), "overlap"),
@@ -114,6 +118,8 @@ def test_a_repeated_row_counts_once_whatever_the_order_of_its_keys(read):
     [
         {"period": "2020-03"},
         {"period": "2020-03-01..2020-03-31"},
+        {"period": "2020/3"},
+        {"period": pd.Period("2020-03")},
         {"year": 2020, "month": 3},
         {"date_range_start": "2020-03-01T00:00:00-10:00", "date_range_end": "2020-04-01T00:00:00-10:00"},
         {"date_range_start": "2020-03-01", "date_range_end": "2020-03-31"},
@@ -125,16 +131,46 @@ def test_a_month_has_one_name_however_it_is_written(read, period):
     assert [read(kind, row).rows.index.unique("period")[0] for kind in ("patterns", "panel")] == ["2020-03"] * 2
 
 
-def test_batches_hold_whole_places_and_agree_with_json_loads(tmp_path):
+def test_batches_hold_whole_places_and_agree_with_json_loads(tmp_path, monkeypatch):
     city = pd.Index([f"36061{i:07}" for i in range(300)])
     vendor_table(city, places=60, weeks=3).to_csv(path := tmp_path / "a.csv", index=False)
     expected = with_pandas(path, city)
-    assert ours(path, city) == pytest.approx(expected)
+    monkeypatch.setattr("graphstore.reading.patterns.BATCH_ROWS", 50)
+    assert ours(path, city) == pytest.approx(expected) == with_pandas_by_column(path, city)
     with read_patterns([path], ReadOptions(), Ledger("patterns"), city) as patterns:
         batches = list(patterns.flows(batch_flows=400))
     assert len(batches) > 5
     assert sum(batch["place"].nunique() for batch in batches) == 60
     assert sum(map(len, batches)) == expected[0]
+
+
+def test_broken_json_far_into_a_file_is_refused_with_its_row(read, write):
+    with pytest.raises(InputError, match=r"row 40002: '\{' in column"):
+        read("patterns", write(vendor(*[HOMES["visitor_home_cbgs"]] * 40_000, "{").to_csv(index=False)))
+
+
+def test_a_plain_row_repeats_another_although_its_id_lost_a_zero(read):
+    found = read("patterns", pd.DataFrame({"cbg": [A, A[1:], None], "poi": "a", "visits": 3}))
+    assert flows(found) == {("a", A): 3}
+    assert found.ledger.dropped == {"no home block group": 1, "repeated": 1}
+
+
+@settings(max_examples=10)
+@given(st.permutations([*range(8), 0, 5]), st.integers(1, 9))
+def test_order_repeats_and_splitting_into_files_leave_the_flows_the_same(read, order, cut):
+    rows = vendor_table(pd.Index([A, B, C]), places=4, weeks=2)
+    found = read("patterns", rows.iloc[order[:cut]], rows.iloc[order[cut:]])
+    pd.testing.assert_frame_equal(found.rows, read("patterns", rows).rows)
+
+
+@settings(max_examples=200)
+@given(st.lists(st.sampled_from(["2020", "0012", "-", "..", "/", "03", "31", " until ", "x"]), max_size=7).map("".join))
+def test_any_period_is_refused_or_gets_a_name_that_names_itself(period):
+    try:
+        names = canonical_names([period], "a.csv")
+    except InputError:
+        return
+    assert canonical_names(names, "a.csv") == names
 
 
 ENTRIES = st.dictionaries(st.sampled_from([A, B, C, "CA:1", 'é"\\', ""]), st.integers(0, 500), max_size=4)

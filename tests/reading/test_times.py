@@ -1,7 +1,10 @@
 import pandas as pd
 import pytest
 
-from graphstore.errors import InputError
+from graphstore.errors import InputError, MissingDataError
+from graphstore.ledger import Ledger
+from graphstore.reading.options import ReadOptions
+from graphstore.reading.visits import read_visits
 
 INSTANT = 1333476009
 LOCAL_NOTE = "Times without a zone were read as America/Los_Angeles time."
@@ -25,7 +28,15 @@ LOCAL = ["2012-04-03 11:00:09", "2012/04/03 11:00:09", "2012-04-03 11:00:09 AM",
 
 
 @pytest.mark.parametrize(
-    "times", [ZONED, [INSTANT], [INSTANT * 1e3], [INSTANT * 10**9], [pd.Timestamp(INSTANT, unit="s", tz="Asia/Tokyo")]]
+    "times",
+    [
+        ZONED,
+        pd.to_datetime([INSTANT * 10**9], utc=True),
+        [INSTANT],
+        [INSTANT * 1e3],
+        [INSTANT * 10**9],
+        [pd.Timestamp(INSTANT, unit="s", tz="Asia/Tokyo")],
+    ],
 )
 def test_every_spelling_of_an_instant_gives_that_instant(read, times):
     found = visits(read, times)
@@ -66,6 +77,24 @@ def test_dates_with_no_day_above_twelve_need_a_format(read):
 def test_what_is_not_a_time_is_refused_with_its_row(read, time):
     with pytest.raises(InputError, match=r"row 2: .* is not a time"):
         visits(read, ["2020-03-04", time])
+
+
+def test_parquet_in_nanoseconds_keeps_its_zone(read, tmp_path):
+    rows = pd.DataFrame({"user": "ann", "place": "a", "time": pd.to_datetime([INSTANT * 10**9], utc=True)})
+    rows.to_parquet(tmp_path / "a.parquet")
+    found = read("visits", tmp_path / "a.parquet")
+    assert (found.rows["start"].tolist(), found.ledger.notes) == ([INSTANT], [])
+
+
+def test_a_databases_date_for_never_is_no_time(read):
+    with pytest.raises(InputError, match=r"row 1: '9999.* is not a time"):
+        visits(read, [pd.Timestamp("9999-12-31")])
+
+
+def test_times_without_a_zone_need_the_citys():
+    rows = pd.DataFrame({"user": "ann", "place": "a", "time": LOCAL})
+    with pytest.raises(MissingDataError, match="--timezone"):
+        read_visits([rows], ReadOptions(), Ledger("visits"), None)
 
 
 def test_a_format_that_is_none_is_refused(read):
