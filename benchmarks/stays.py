@@ -54,16 +54,17 @@ def run(scale: float = 1) -> list[dict[str, str]]:
     size = f"{len(frame) / 1e6:.1f}M pings"
 
     def row(job: str, ours: tuple[float, pd.DataFrame], peer: str, theirs: tuple[float, pd.DataFrame], target: int):
-        named = (s.assign(user=people[s["user"]]) if s["user"].dtype.kind == "i" else s for _, s in (ours, theirs))
-        return versus(
-            f"{size} {job}", ours[0], peer, theirs[0], target, " / ".join(recovered(visits, s) for s in named)
-        )
+        found = ours[1], theirs[1]
+        named = (s.assign(user=people[s["user"].astype(int)]) for s in found) if "integer" in job else found
+        quality = " / ".join(f"{recovered(visits, stays):.1%}" for stays in named)
+        return versus(f"{size} {job}", ours[0], peer, theirs[0], target, quality)
 
     ours = timed(lambda: find_stays(frame), 3)
     rows = [row("in memory, text ids", ours, "fastmob", timed(lambda: by_fastmob(frame), 3), 4)]
     ours = timed(lambda: find_stays(numbered), 3)
     rows.append(row("in memory, integer ids", ours, "fastmob", timed(lambda: by_fastmob(numbered), 3), 4))
     tenth = numbered[numbers <= len(people) // 10]
+    by_trackintel(numbered[numbers < 8])  # Starting its processes is no part of the time.
     seconds, stays = by_trackintel(tenth)
     rows.append(row("in memory, integer ids", ours, "trackintel", (seconds * len(frame) / len(tenth), stays), 100))
     with TemporaryDirectory() as name:

@@ -43,7 +43,7 @@ def find_stays(*sources: Source, timezone: str | None = None, **parameters: Any)
 
 
 def write_stays(*sources: Source, out: str | Path, timezone: str | None = None, **parameters: Any) -> Ledger:
-    """As `find_stays`, into a new Parquet file. They pass through memory a part at a time, so people are in no order."""
+    """As `find_stays`, into a new Parquet file. It is written a part at a time, so people are in no order."""
     p, ledger = StayParameters.of(**parameters), Ledger("pings")
     with closing(_stays(sources, timezone, p, ledger)) as parts:
         write_parquet((for_users(stays, timezone) for stays in parts), Path(out).expanduser())

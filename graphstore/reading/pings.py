@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -110,11 +111,12 @@ class PingReader:
             if "latitude" in table and "longitude" in table:
                 table.positions.pop("geometry", None)
             convert = Converter(table, self.timezone, self.options)
-            for cells in raw_batches(table, file, rows):
-                people = _one_person(name, len(cells)) if name else convert.people(cells["user"], pool)
-                pings = Pings(*people, convert.seconds(cells["time"]), *convert.position(cells))
-                accuracy = convert.numbers("accuracy", cells["accuracy"]) if "accuracy" in table else np.zeros(1)
-                yield usable(pings, accuracy > self.options.max_accuracy_m, own.ledger, pool)
+            with table.explained(), closing(raw_batches(table, file, rows)) as batches:
+                for cells in batches:
+                    people = _one_person(name, len(cells)) if name else convert.people(cells["user"], pool)
+                    pings = Pings(*people, convert.seconds(cells["time"]), *convert.position(cells))
+                    accuracy = convert.numbers("accuracy", cells["accuracy"]) if "accuracy" in table else np.zeros(1)
+                    yield usable(pings, accuracy > self.options.max_accuracy_m, own.ledger, pool)
             if is_off_the_map(own.ledger):
                 # The strict reading refuses the file, with the first such row.
                 table.fetch(f"SELECT max({' + '.join(values.coordinates(table))}) FROM {table.view}")

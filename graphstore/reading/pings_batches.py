@@ -1,6 +1,6 @@
 """A table's raw cells in batches. Where they are Arrow's already, they do not pass through DuckDB."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -19,16 +19,23 @@ _SAME_IN_DUCKDB = (
 )
 
 
-def raw_batches(table: Table, file: Path | pd.DataFrame, rows: int) -> Iterator[pa.RecordBatch]:
-    """The columns of our fields, under the fields' names."""
-    if isinstance(file, pd.DataFrame) and file.shape[1] == len(table.scan.headers):
-        columns = {name: file.iloc[:, position] for name, position in table.positions.items()}
-        if all(column.dtype.name not in ("object", "geometry") for column in columns.values()):
-            arrays = {name: pa.array(column) for name, column in columns.items()}
-            return filter(len, pa.table(arrays).combine_chunks().to_batches(rows))
-    if isinstance(file, Path) and file.suffix.lower() in PARQUET and _is_plain(table, pq.read_schema(file)):
-        return _from_parquet(table, file, rows)
-    return _from_duckdb(table, rows)
+def raw_batches(table: Table, file: Path | pd.DataFrame, rows: int) -> Generator[pa.RecordBatch, None, None]:
+    """The columns of our fields, under the fields' names. Until this is closed, the table may take no other query."""
+    if isinstance(file, pd.DataFrame) and _is_typed(table, file):
+        arrays = {field: pa.array(file.iloc[:, position]) for field, position in table.positions.items()}
+        yield from filter(len, pa.table(arrays).combine_chunks().to_batches(rows))
+    elif isinstance(file, Path) and file.suffix.lower() in PARQUET and _is_plain(table, pq.read_schema(file)):
+        yield from _from_parquet(table, file, rows)
+    else:
+        selected = ", ".join(f'{table.column(field)} AS "{field}"' for field in table.positions)
+        with table.connection.sql(f"SELECT {selected} FROM {table.view}").to_arrow_reader(rows) as reader:
+            yield from reader
+
+
+def _is_typed(table: Table, frame: pd.DataFrame) -> bool:
+    """Whether every field is a column of the frame, and not of its index, that holds no Python objects."""
+    kinds = (frame.dtypes.iloc[position].name for position in table.positions.values())
+    return frame.shape[1] == len(table.scan.headers) and {"object", "geometry"}.isdisjoint(kinds)
 
 
 def _is_plain(table: Table, schema: pa.Schema) -> bool:
@@ -47,12 +54,6 @@ def _from_parquet(table: Table, path: Path, rows: int) -> Iterator[pa.RecordBatc
     ):
         for batch in filter(len, file.iter_batches(rows, columns=list(headers.values()), use_threads=False)):
             yield pa.record_batch({field: batch[header] for field, header in headers.items()})
-
-
-def _from_duckdb(table: Table, rows: int) -> Iterator[pa.RecordBatch]:
-    selected = ", ".join(f'{table.column(name)} AS "{name}"' for name in table.positions)
-    with table.explained():
-        yield from table.connection.sql(f"SELECT {selected} FROM {table.view}").to_arrow_reader(rows)
 
 
 def arrow_backed(frame: pd.DataFrame) -> pd.DataFrame:

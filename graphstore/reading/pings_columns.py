@@ -38,7 +38,10 @@ class Pings:
 
 
 class Converter:
-    """Converts columns of one table, on a cursor of its own so that the table's rows can go on streaming."""
+    """Converts columns of one table, on a cursor of its own so that the table's rows can go on streaming.
+
+    Use it within `table.explained()`, which turns the error over a bad cell into a message.
+    """
 
     def __init__(self, table: Table, timezone: str | None, options: ReadOptions) -> None:
         self._table, notes = table, len(table.notes)
@@ -53,10 +56,7 @@ class Converter:
 
     def _evaluate(self, field: str, cells: pa.Array) -> pa.Array:
         self._cursor.register("cells", pa.table({self._table.column(field): cells}))
-        with self._table.explained():
-            return (
-                self._cursor.sql(f"SELECT {self._expressions[field]} FROM cells").to_arrow_table()[0].combine_chunks()
-            )
+        return self._cursor.sql(f"SELECT {self._expressions[field]} FROM cells").to_arrow_table()[0].combine_chunks()
 
     def people(self, cells: pa.Array, pool: Executor) -> tuple[pa.Array, IntArray]:
         """The ids as text, null where blank, and each cell's position among them."""

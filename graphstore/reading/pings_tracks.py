@@ -28,7 +28,7 @@ def _read_plt(path: Path) -> pd.DataFrame:
         points = pd.read_csv(file, names=PLT_COLUMNS, index_col=False, dtype="str")
     if points["clock"].isna().any():
         raise ValueError(f"line {points['clock'].isna().argmax() + PLT_HEADER_LINES + 1} is incomplete")
-    time = pd.to_datetime(points["date"] + " " + points["clock"], format="%Y-%m-%d %H:%M:%S", utc=True)
+    time = pd.to_datetime(points["date"] + " " + points["clock"].str.strip(), format="%Y-%m-%d %H:%M:%S", utc=True)
     return points.assign(time=time)
 
 

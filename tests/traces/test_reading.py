@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -158,6 +160,15 @@ def test_swapped_coordinates_and_metres_are_refused_with_the_row(tmp_path):
     for pings in (swapped, DAY.assign(latitude=4_505_000.0, longitude=584_000.0)):
         with pytest.raises(InputError, match=r"a\.csv, row 2.*not metres.*swapped"):
             find_stays(write(pings, tmp_path / "a.csv"))
+
+
+@pytest.mark.parametrize(("field", "cell"), [("latitude", "#VALUE!"), ("time", "45383.1"), ("user", "1.23E+18")])
+@pytest.mark.parametrize("name", ["a.csv", "a.parquet"])
+def test_a_bad_cell_is_refused_with_its_row_while_later_rows_still_stream(tmp_path, name, field, cell):
+    pings = crowd().astype("str")
+    pings.loc[150, field] = cell
+    with pytest.raises(InputError, match=rf"{name}, row 15[12]: '{re.escape(cell)}' in column '{field}'"):
+        find_stays(write(pings, tmp_path / name), part_size=100)
 
 
 def test_a_file_with_no_usable_ping_is_refused(tmp_path):

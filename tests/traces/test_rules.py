@@ -71,7 +71,7 @@ def test_the_rule_finds_what_the_obvious_version_finds(areas, pings, minutes, ga
     rule = {"rule": "hull", "max_hull_area_m2": area} if area else {}
     stays = find_stays(pings, min_stay_minutes=minutes, max_gap_minutes=gap, **rule, **NO_CLEANING)
     found = [(*span, n, y) for span, n, y in zip(spans(stays), stays["pings"], stays["latitude"], strict=True)]
-    # The two measure on a plane and on a sphere, which differ by millimetres: a pair that close to 100 m goes either way.
+    # A plane and a sphere differ by millimetres, so a pair that close to 100 m may go either way.
     expected = (obvious_stays(pings, limit, minutes, gap, area) for limit in (100, 99.997, 100.003))
     assert any(len(e) == len(found) and np.allclose(e, found, rtol=0, atol=1e-7) for e in expected)
 
