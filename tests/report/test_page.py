@@ -73,7 +73,7 @@ def test_it_names_no_person_and_no_home(file, studied):
     html = file.read_text()
     drawn = [base64.b64decode(image).decode() for image in re.findall(r"svg\+xml;base64,([^\"]+)", html)]
     words = set(re.findall(r"\w+", re.sub(r"base64,[^\"]+", "", " ".join([html, *drawn]))))
-    assert {"Subway", "Income"} & words
+    assert "Quintile" in words
     assert words.isdisjoint({*studied.truth.people["user"], *studied.city.locations().query("private").index})
 
 
