@@ -1,7 +1,7 @@
 """DeepWalk from the graph in Neo4j to embeddings in Neo4j.
 
 Both sides read the same planted network from the same server and write a vector on every person and location, on all
-cores: 10 walks of 20 per node, 128 dimensions, window 5, 5 negatives, no subsampling. Ours is the export, the
+cores: 20 walks of 20 per node, 128 dimensions, window 5, 5 negatives, no subsampling. Ours is the export, the
 training and the write-back. The peer's is the projection and `gds.node2vec.write` of Graph Data Science 2.13.9, whose
 `windowSize` is the whole span: 7 there gives as many pairs as our window of 1 to 5 steps each way. Quality is the NMI
 of a Gaussian mixture of the stored vectors with the planted communities.
@@ -24,7 +24,7 @@ from graphstore.server import jars
 from graphstore.server.folder import ServerFolder
 from graphstore.server.local import LocalServer
 
-WALKS = 10
+WALKS = 20
 PROJECT = "CALL gds.graph.project('visits', ['User', 'Location'], {VISITED: {orientation: 'UNDIRECTED'}})"
 NODE2VEC = "CALL gds.node2vec.write('visits', $settings) YIELD nodePropertiesWritten RETURN nodePropertiesWritten"
 
