@@ -17,6 +17,16 @@ Row = dict[str, Any]
 Transaction = neo4j.Transaction
 
 
+class _Unlogged(list[Any]):
+    def __repr__(self) -> str:
+        return f"[{len(self)} values]"
+
+
+def unlogged(parameters: Row) -> Row:
+    """The driver spells out all parameters for its debug log, even when that is off. That is slower than sending them."""
+    return {name: _Unlogged(value) if type(value) is list else value for name, value in parameters.items()}
+
+
 class Connection:
     def __init__(self, uri: str, username: str, password: str | None, database: str | None) -> None:
         self.uri, self.address = _checked(uri, has_password=password is not None)
@@ -38,7 +48,7 @@ class Connection:
     def rows(self, statement: str, /, **parameters: Any) -> list[Row]:
         """Run one of our statements in a transaction of its own."""
         with self._session() as session:
-            return [dict(record) for record in session.run(statement, parameters)]
+            return [dict(record) for record in session.run(statement, unlogged(parameters))]
 
     def patiently(self, statements: list[tuple[str, Row]]) -> None:
         """Run statements that are safe to repeat in one transaction, again if it collides with another."""

@@ -77,11 +77,15 @@ class Store:
 
     def cities(self) -> list[str]:
         self.journal.recover(None, locked=False)
+        return self._names()
+
+    def _names(self) -> list[str]:
         return [row["name"] for row in self.rows(statement("store/cities"))]
 
     def require(self, city: str) -> None:
         """Refuse a city that has not been loaded."""
-        if city not in (cities := self.cities()):
+        self.journal.recover([city], locked=False)
+        if city not in (cities := self._names()):
             raise MissingDataError(
                 f"There is no city {city!r}; `urbangraph load` makes one. {nearest_name(city, cities)}"
             )
@@ -94,9 +98,9 @@ class Store:
             if query not in library():
                 raise InputError(f"There is no query {query!r}. {nearest_name(query, library())}")
             query, parameters = library()[query].text, library()[query].bind(parameters)
-            if "city" in parameters:
-                self.require(parameters["city"])
-        self.journal.recover(None, locked=False)
+            self.require(parameters["city"])
+        else:
+            self.journal.recover(None, locked=False)
         return self.connection.ask(query, parameters, write=write)
 
     def query(self, query: str, /, *, write: bool = False, **parameters: Any) -> "pd.DataFrame":
@@ -149,8 +153,10 @@ class Store:
             raise MissingDataError(f"There is no run {id!r}. {nearest_name(id, [run.id for run in self.runs()])}")
         return found[0]
 
-    def _records(self, **which: str | None) -> list["RunRecord"]:
+    def _records(self, city: str | None, id: str | None) -> list["RunRecord"]:
         from graphstore.results.records import RunRecord
 
-        self.journal.recover(None, locked=False)
-        return [RunRecord.from_node(row["run"], row["keys"]) for row in self.rows(statement("runs/read"), **which)]
+        self.journal.recover([city] if city else None, locked=False)
+        return [
+            RunRecord.from_node(row["run"], row["keys"]) for row in self.rows(statement("runs/read"), city=city, id=id)
+        ]

@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from cypher import statement
+from graphstore.collector import paused_collector
 from graphstore.export.nodes import HANDLE, read_nodes
 from graphstore.links import Link
 
@@ -47,6 +48,7 @@ def read_targets(city: "City", link: Link) -> pd.Series:
     return pd.Series(ends["head"].array, ends["tail"].astype("str")).astype("str").reindex(ends["tail"].cat.categories)
 
 
+@paused_collector()
 def _fetch(city: "City", link: Link, handles: np.ndarray, types: Mapping[str, pa.DataType]) -> pa.Table:
     schema = pa.schema({"tail": pa.int64(), "head": pa.int64(), **types})
     if not len(handles):

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cypher import statement
+from graphstore.collector import paused_collector
 from graphstore.connection import Row
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ def _pages(city: "City", label: str, names: list[str], page: int) -> Iterator[Ro
         after = found["ids"][-1]
 
 
+@paused_collector()
 def read_nodes(city: "City", label: str, dtypes: Mapping[str, Any] | None = None) -> pd.DataFrame:
     """The named properties, by sorted id. `HANDLE` may be one of the names."""
     dtypes = dtypes or {}
@@ -46,6 +48,7 @@ def read_nodes(city: "City", label: str, dtypes: Mapping[str, Any] | None = None
     return frame.set_axis(pd.Index(ids, dtype="str", name="id")).sort_index()
 
 
+@paused_collector()
 def read_property(city: "City", label: str, name: str) -> pd.Series | pd.DataFrame:
     """One property of the nodes that have it; a list of numbers gives one float32 column per entry."""
     parts = []

@@ -5,19 +5,18 @@ transaction then seals it; each step is finally applied in a transaction that al
 unsealed journal discards it and whoever finds a sealed one finishes it, so no step needs to be undone or repeatable.
 """
 
-import gc
 import os
 import uuid
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from itertools import chain
 from typing import Any, NamedTuple
 
 import msgpack
 
 from cypher import statement
-from graphstore.connection import Connection, Transaction
+from graphstore.collector import paused_collector
+from graphstore.connection import Connection, Transaction, unlogged
 from graphstore.errors import InputError
 from graphstore.progress import progress, say
 from graphstore.writing.locks import Locks, take
@@ -48,24 +47,12 @@ def step_rows() -> int:
     return max(1, transaction_rows() // 3)
 
 
-@contextmanager
-def _without_cycle_collection() -> Iterator[None]:
-    """A step is very many small lists with no cycles, and searching them takes longer than making them."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
 class Journal:
     def __init__(self, connection: Connection, locks: Locks) -> None:
         self._connection = connection
         self._locks = locks
 
-    @_without_cycle_collection()
+    @paused_collector()
     def commit(self, steps: Iterable[Step], cities: list[str], of: str) -> None:
         """Write the steps of the Load, Run or drop named by `of`. The caller holds the cities' locks."""
         first: list[Step] = []
@@ -124,5 +111,5 @@ class Journal:
 
 def _apply(transaction: Transaction, step: Step) -> bool:
     """Run the step once, and say whether it is done."""
-    returned = transaction.run(step.statement, step.parameters).value()
+    returned = transaction.run(step.statement, unlogged(step.parameters)).value()
     return not step.repeat or returned == [0]

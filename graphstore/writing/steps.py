@@ -14,7 +14,7 @@ from graphstore.connection import Connection
 from graphstore.links import Link
 from graphstore.writing.journal import Step, step_rows
 
-VALUES_PER_ROW = 64
+VALUES_PER_ROW = 128
 """This many entries of a list weigh about as much in a transaction as one node or link."""
 
 Packer = Callable[[pd.DataFrame, IntArray], Mapping[str, list[Any]]]
