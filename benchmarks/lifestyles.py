@@ -1,7 +1,8 @@
 """Lifestyles: the whole command, by stage.
 
 `urbangraph lifestyles` with its defaults and one tract outcome, in a fresh process with compiled kernels, on synthetic
-cities of 248 categories and 12 behaviours in a local Neo4j that shares the cores. The memory is the command's peak.
+cities of 784 block groups, 12,000 POIs, 248 categories and 12 behaviours, in a local Neo4j that shares the cores. The
+memory is the command's peak.
 """
 
 import io
@@ -51,7 +52,7 @@ def command(city: str) -> Counter[str]:
 
 
 def load(store: Store, name: str, people: int) -> int:
-    town = analytics.make_city(size="medium", people=people, categories=248, behaviors=12, reach=1)
+    town = analytics.make_city(people=people, places=12_000, categories=248, behaviors=12, reach=1)
     city = store.city(name, timezone=town.timezone)
     city.load_areas(town.areas, town.tracts)
     city.load_places(town.places)

@@ -1,7 +1,7 @@
 """Lifestyles: KL-NMF and projection.
 
 The matrices are the activity vectors of synthetic people: 248 categories and 5 time shares, from 12 planted
-behaviours. scikit-learn gets them dense and in float32, and stops at its default tolerance. Both sides run one start
+behaviours. scikit-learn gets them dense and in float32, and stops by its default rule. Both sides run one start
 or chunk per core. In a fit they take the same number of random starts, and we add rounds of starts, on the clock,
 until our loss is no higher than the peer's. In the projection both get the same behaviours, and the peer's chunks fit
 the cache. The 1.2M people are twelve copies of the 100,000. Our time and peak memory there are those of a fresh
@@ -91,6 +91,6 @@ def run(scale: float = 1) -> list[dict[str, str]]:
     activity, sample = observe(town, min_visits=1, min_categories=1, sample=people)
     nmf.factorize(sample.vectors[:100], K, np.random.default_rng(0))
     with threadpool_limits(1):
-        on_one_core, _ = compare_fits(sample.vectors[: people // 10], restarts=20, threads=1)
+        on_one_core, _ = compare_fits(sample.vectors[: people // 10], restarts=10, threads=1)
         on_all_cores, peer = compare_fits(sample.vectors, restarts=max(4, CORES), threads=CORES)
         return [on_one_core, on_all_cores, compare_projections(activity, sample, peer)]

@@ -41,7 +41,7 @@ class Activity:
 
     @property
     def timed(self) -> BoolArray:
-        return self.by_time.any(axis=1)
+        return self.by_time.sum(axis=1) > 0
 
     def vectors(self, categories: pd.Index, rows: IntArray, *, times: bool) -> csr_array:
         """Some people's activity vectors, as float32. Each of the three kinds of share sums to one.

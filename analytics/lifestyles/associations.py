@@ -1,6 +1,7 @@
 """How lifestyles go with demographics and outcomes, over all cities (Figures 3C and 4, Supplementary Tables 1 to 3)."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -38,10 +39,8 @@ def associate(profiles: Sequence[Profile], reference: str, p: LifestyleParameter
         *_of_tracts(profiles, list(demographics), reference, p),
     ]
     for subject, outcome, design in questions:
-        try:
-            regressions[str(outcome.name)] = regress(outcome, design, p.seed)
-        except NotEstimableError as reason:
-            found.notes.append(f"The regression of {subject} is not estimable: {reason}.")
+        if answer := _answer(subject, outcome, design, p.seed, found.notes):
+            regressions[str(outcome.name)] = answer
     found.models.update({outcome: each.models for outcome, each in regressions.items()})
     for table in ("coefficients", "variance") if regressions else ():
         parts = {outcome: getattr(each, table) for outcome, each in regressions.items()}
@@ -51,6 +50,20 @@ def associate(profiles: Sequence[Profile], reference: str, p: LifestyleParameter
             f"A coefficient is for weight moved from {reference} to its behaviour: an association, not an effect."
         )
     return found
+
+
+def _answer(subject: str, outcome: pd.Series, design: Design, seed: int, notes: list[str]) -> Regression | None:
+    """People without a home have no demographics. Where too few have one, their weights alone can still be fitted."""
+    try:
+        return regress(outcome, design, seed)
+    except NotEstimableError as reason:
+        notes.append(f"The regression of {subject} is not estimable: {reason}.")
+    if design.unit == "people" and "weights" in design.groups:
+        with suppress(NotEstimableError):
+            alone = regress(outcome, replace(design, groups={"weights": design.groups["weights"]}), seed)
+            notes[-1] += " It is fitted on the weights alone, with no control for demographics."
+            return alone
+    return None
 
 
 def _pooled(frames: list[pd.DataFrame]) -> pd.DataFrame:

@@ -43,7 +43,7 @@ def load(_: Any, matrix: Any, row: Any, blocks: Any) -> Any:
     lanes = Lanes(BLOCK * len(blocks))
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, matrix, *arguments[:2], lanes), align=4)
+        return builder.load(_address(context, builder, matrix, arguments[0], arguments[1], lanes), align=4)
 
     return lanes(matrix, types.intp, blocks), generate
 
@@ -51,7 +51,7 @@ def load(_: Any, matrix: Any, row: Any, blocks: Any) -> Any:
 @intrinsic
 def store(_: Any, matrix: Any, row: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, matrix, *arguments[:2], lanes), align=4)
+        builder.store(arguments[2], _address(context, builder, matrix, arguments[0], arguments[1], lanes), align=4)
 
     return types.void(matrix, types.intp, lanes), generate
 

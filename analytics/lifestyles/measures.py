@@ -7,7 +7,7 @@ from numpy.random import Generator
 from scipy.sparse import csr_array
 from scipy.special import entr
 
-from graphstore.arrays import FloatArray, IntArray
+from graphstore.arrays import BoolArray, FloatArray, IntArray
 
 QUARTILES = 4
 
@@ -56,9 +56,7 @@ def income_integration(
     return Integration(of_people(member), baseline, _evenness(spent.T @ member), visitors)
 
 
-def _encounters(
-    spent: csr_array, known: FloatArray, visitors: IntArray, own_time: bool
-) -> tuple[csr_array, FloatArray]:
+def _encounters(spent: csr_array, known: BoolArray, visitors: IntArray, own_time: bool) -> tuple[csr_array, FloatArray]:
     """A person's time at a place per minute of the company there, and the part of the product that is themselves.
 
     Neither depends on who has which income, so the shuffles share them.

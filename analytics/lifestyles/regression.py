@@ -52,7 +52,8 @@ def regress(outcome: pd.Series, design: Design, seed: int) -> Regression:
 
     fold = np.random.default_rng(seed).permutation(cluster.max() + 1)[cluster] % FOLDS
     errors = {"cov_type": "HC3"} if design.cluster is None else {"cov_type": "cluster", "cov_kwds": {"groups": cluster}}
-    choices = ({"cities": []} if fixed.shape[1] > 1 else {}) | groups | ({"both": list(x)} if len(groups) > 1 else {})
+    choices: dict[str, list[str]] = {"cities": []} if fixed.shape[1] > 1 else {}
+    choices |= groups | ({"both": list(x)} if len(groups) > 1 else {})
     target, terms = _standardized(y), _standardized(x)
     models = {
         name: WLS(target, terms[chosen].join(fixed), weight).fit(use_t=True, **errors)

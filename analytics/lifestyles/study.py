@@ -74,7 +74,7 @@ def find_lifestyles(cities: City | Iterable[City], **parameters: Any) -> Lifesty
         mean_weight = sum(each.mean_weights() * len(each.weights) for each in profiles) / len(weights)
         run.tables |= {"behaviors": behaviors.summarize(model, mean_weight), "components": model.to_table()}
         run.tables |= _by_city(profiles) | associations.tables
-        run.notes += [note for each in (*profiles, associations) for note in each.notes]
+        run.notes += [note for each in profiles for note in each.notes] + associations.notes
         for profile in profiles:
             write_back(run.output(profile.population.city, p.named("lifestyle")), profile, model, p)
     return Lifestyles(run.record, model, weights, people, associations.models)

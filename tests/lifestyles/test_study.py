@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from analytics.access.gaps import find_gaps
 from analytics.lifestyles.behaviors import match_behaviors
 from analytics.lifestyles.study import find_lifestyles
 from analytics.synthetic.city import make_city
@@ -50,6 +51,15 @@ def test_results_are_written_on_people_places_areas_and_behaviours(found, demo_c
     assert store.run(found.run.id).tables["components"].equals(found.components)
 
 
+def test_a_behaviour_is_an_outcome_of_gaps_by_its_name(found, demo_city):
+    name, city = found.model.names[1], demo_city.city
+    gaps = find_gaps(city, outcome=f"lifestyle:{name}", treatment="income")
+    expected = found.weights[name].groupby(found.people["block_group"]).mean()
+    values = gaps.outcomes.set_index("area")["value"]
+    np.testing.assert_allclose(values, expected[values.index], atol=1e-6)
+    assert gaps.effects["estimate"].notna().all() and len(values) > 500
+
+
 def test_the_ledger_adds_up_to_the_city(found, demo_city):
     assert found.ledger.groupby("unit")["count"].sum().to_dict() == {
         "people": len(demo_city.truth.homes),
@@ -91,8 +101,8 @@ def test_shuffled_tract_outcomes_show_no_held_out_gain(city, demo_city):
     city.load_areas(truth.areas, truth.tracts.assign(**shuffled))
     city.load_places(truth.places)
     city.load_people(truth.homes.reset_index())
-    city.load_visits(truth.visits.groupby("user").head(20))
-    variance = find_lifestyles(city, k=6, restarts=2, min_visits=10, outcome=list(shuffled)).variance
+    city.load_visits(truth.visits.groupby("user").head(12))
+    variance = find_lifestyles(city, k=6, restarts=2, min_visits=6, outcome=list(shuffled)).variance
     r2 = variance[variance["outcome"].isin(shuffled)].groupby("model")["r2_cv"].mean()
     assert r2["both"] < r2["demographics"] < 0
 
@@ -171,6 +181,14 @@ def test_a_city_without_times_or_incomes_gets_the_rest(city, town):
     assert all(any(part in note for note in result.notes) for part in ("no time profile", "Integration is not"))
     with pytest.raises(MissingDataError, match="have no times"):
         find_lifestyles(city, period="2019")
+
+
+def test_with_few_known_homes_people_are_regressed_on_their_weights_alone(city, town):
+    load(city, town, town.visits[["user", "place"]]).load_people(town.homes.head(60).reset_index())
+    result = find_lifestyles(city, **QUICK)
+    exploration = result.variance.query("outcome == 'exploration'")
+    assert exploration[["model", "rows"]].values.tolist() == [["weights", len(result.weights)]]
+    assert any("exploration is not estimable" in note and "weights alone" in note for note in result.notes)
 
 
 def test_a_city_without_visits_or_categories_is_told_so(city, town):
