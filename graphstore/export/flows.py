@@ -1,6 +1,8 @@
 """Flows as an analysis needs them: one source, one period, each visit once, scaled from the panel to the population."""
 
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -56,7 +58,7 @@ def read_flows(city: "City", source: str | None, periods: list[str | None]) -> l
     flows = []
     for period in periods:
         chosen = list(matrices) if period is None else periods_within(period, matrices)
-        total = sparse.coo_array(sum(matrices[name] for name in chosen)[:, public])
+        total = sparse.coo_array(reduce(add, (matrices[name] for name in chosen))[:, public])
         table = {
             "block_group": pd.Categorical.from_codes(total.row, residents.index),
             "poi": pd.Categorical.from_codes(total.col, places.index[public]),

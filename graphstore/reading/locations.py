@@ -1,6 +1,5 @@
 """Where the rows of a table lie: a pair of coordinates, a polygon, or both."""
 
-import numpy as np
 import pandas as pd
 import shapely
 
@@ -30,7 +29,7 @@ def locate(rows: pd.DataFrame, table: Table) -> pd.DataFrame:
     if rows["geometry"].isna().all():
         return rows.assign(**point, geometry=None)
     shapes = _shapes(rows["geometry"], table)
-    points = np.where((shapely.get_type_id(shapes) == 0) & ~shapely.is_empty(shapes), shapes, None)
+    points = polygons.only(shapes, (shapely.get_type_id(shapes) == 0) & ~shapely.is_empty(shapes))
     point = point.fillna(
         pd.DataFrame({"latitude": shapely.get_y(points), "longitude": shapely.get_x(points)}, rows.index)
     )

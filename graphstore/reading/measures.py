@@ -13,8 +13,8 @@ from graphstore.reading.tables import Table
 
 _NEVER_NEGATIVE = (*FEATURES, "population", "land_area_m2")
 # Codes and names that are written in digits, and the row numbers that pandas saves.
-_CODES = ("name", "statefp10", "countyfp10", "tractce10", "blkgrpce10", "statefp20", "countyfp20", "tractce20")
-_CODES += ("blkgrpce20", "unnamed0", "indexlevel0")
+_PARTS = ("statefp", "countyfp", "tractce", "blkgrpce")
+_CODES = ("name", *(part + year for part in _PARTS for year in ("10", "20")), "unnamed0", "indexlevel0")
 # A share's column that peaks between 1 and this could be either fractions with an error or percentages.
 _SURELY_PERCENT = 1.5
 
@@ -37,9 +37,9 @@ def _fields(table: Table, fields: Sequence[str]) -> dict[str, pd.Series]:
 
 
 def _bounded(table: Table, field: str) -> str:
-    bounds = (0, 100) if field in SHARES else (0, np.inf) if field in _NEVER_NEGATIVE else (-np.inf, np.inf)
+    low, high = (0, 100) if field in SHARES else (0, np.inf) if field in _NEVER_NEGATIVE else (-np.inf, np.inf)
     mend = "A share is a fraction or a percentage, not a count." * (field in SHARES)
-    return values.number(table, field, *bounds, mend=mend, census=True)
+    return values.number(table, field, low, high, mend, census=True)
 
 
 def _as_fraction(table: Table, field: str, shares: pd.Series, signed: bool) -> pd.Series:

@@ -79,9 +79,14 @@ def off_the_map(shapes: Shapes) -> NDArray[np.bool_]:
     return (west < -180) | (east > 180) | (south < SOUTHERNMOST) | (north > NORTHERNMOST)
 
 
+def only(shapes: Shapes, wanted: NDArray[np.bool_]) -> Shapes:
+    """The wanted shapes, and None in place of the others."""
+    return np.where(wanted, shapes, np.array(None))
+
+
 def valid_polygons(shapes: Shapes) -> Shapes:
     """The polygons as valid WKB, and None for any other shape."""
-    polygons = np.where(shapely.get_dimensions(shapes) == 2, shapes, None)
+    polygons = only(shapes, shapely.get_dimensions(shapes) == 2)
     broken = ~shapely.is_valid(polygons)
     polygons[broken] = shapely.make_valid(polygons[broken], method="structure", keep_collapsed=False)
-    return shapely.to_wkb(np.where(shapely.is_empty(polygons), None, polygons))
+    return shapely.to_wkb(only(polygons, ~shapely.is_empty(polygons)))
