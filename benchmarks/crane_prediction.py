@@ -1,7 +1,7 @@
 """Prediction and transfer
 
-Explained variance of the four category shares, averaged, on the planted flows of the benchmark of signs: within the city
-over five 80/20 splits, and from a synthetic city with the same effects. The planted shares depend on the features'
+Explained variance of the four category shares, averaged, on the planted flows of the benchmark of signs: within the
+city over five 80/20 splits, and from a synthetic city with the same effects. The planted shares depend on the features'
 levels alone, which every method but `raw` is given in some form, so this shows that the task runs and not that one
 embedding beats another on real flows.
 """

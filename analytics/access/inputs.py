@@ -32,7 +32,7 @@ class CityInputs:
     def properties(self, level: Level, names: Sequence[str]) -> pd.DataFrame:
         """The areas of a level, with these properties as numbers."""
         with suppress(TypeError, ValueError):
-            if "tract" not in names:
+            if {"id", "tract"}.isdisjoint(names):
                 return self.city.areas(level, names)
         raise InputError(f"Treatments, covariates and outcomes must be numbers, and one of {', '.join(names)} is not.")
 

@@ -96,14 +96,14 @@ def training_steps(
         np.multiply(vectors, shrinkage, out=gradient)
         add_gradient(pairs, penalty, vectors, gradient)
         for group, rate in zip(groups, RATES, strict=True):
-            _adam_step(*group, rate)
+            _adam_step(rate, *group)
         # Steps this long overshoot back and forth; the running mean lies between them.
         average += vectors
         average /= 2
         yield average
 
 
-def _adam_step(vectors: Any, gradient: Any, mean: Any, mean_square: Any, step: Any, rate: float) -> None:
+def _adam_step(rate: float, vectors: Any, gradient: Any, mean: Any, mean_square: Any, step: Any) -> None:
     # The class `Adam` calls this function too, after some seconds of importing torch's compiler.
     from torch.optim.adam import adam
 

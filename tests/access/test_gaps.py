@@ -96,6 +96,7 @@ def test_an_effect_without_an_estimate_gets_a_note_and_no_node(village):
         ({"treatment": "incme"}, "income"),
         ({"treatment": "geometry"}, "must be numbers"),
         ({"covariate": "tract"}, "must be numbers"),
+        ({"outcome": "id"}, "must be numbers"),
         ({"kernel_km": -1}, "kernel_km"),
     ],
 )
