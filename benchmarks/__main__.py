@@ -4,6 +4,7 @@ import importlib
 import os
 import platform
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -28,13 +29,21 @@ def section(name: str) -> str:
     return f"<!-- {name} -->\n## {title.rstrip('.')}\n\n{method.strip()}\n\n{table}\n\n{command}\n<!-- /{name} -->\n"
 
 
+def publish(name: str) -> None:
+    text = section(name)
+    print(text)
+    before, found, rest = PAGE.read_text().partition(f"<!-- {name} -->\n")
+    PAGE.write_text(before + text + rest.partition(f"<!-- /{name} -->\n")[2] if found else f"{before}\n{text}")
+
+
 def main(names: list[str]) -> None:
+    if len(names) == 1:
+        publish(names[0])
+        return
     everything = [path.stem for path in sorted(Path(__file__).parent.glob("*.py")) if "\ndef run(" in path.read_text()]
     for name in names or everything:
-        text = section(name)
-        print(text)
-        before, found, rest = PAGE.read_text().partition(f"<!-- {name} -->\n")
-        PAGE.write_text(before + text + rest.partition(f"<!-- /{name} -->\n")[2] if found else f"{before}\n{text}")
+        # A process each, so that none inherits another's threads, memory or environment.
+        subprocess.run([sys.executable, "-m", "benchmarks", name], check=True)
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ class _Unlogged(list[Any]):
 
 
 def unlogged(parameters: Row) -> Row:
-    """The driver spells out all parameters for its debug log, even when that is off. That is slower than sending them."""
+    """The driver spells out all parameters for its debug log, even when that is off, which is slower than sending."""
     return {name: _Unlogged(value) if type(value) is list else value for name, value in parameters.items()}
 
 
