@@ -1,13 +1,15 @@
 """Stays from more pings than fit in memory.
 
-`write_stays` goes from the unsorted Parquet files of the benchmark above to one Parquet file of stays, on every core.
+`write_stays` goes from the unsorted Parquet files of the `stays` benchmark to one Parquet file of stays, on every core.
 Each row is one run in a fresh process, with its peak resident memory. Above about a billion pings, grouping them by
 person takes a second pass over the disk; the third row forces that pass with small parts, and its cost per ping gives
 the estimate for the 67 billion pings of the lifestyles paper. That is an estimate and was not run: it takes time to be
-linear in pings, and a disk that keeps up as this machine's file cache does. The last rows are one person who sends a
-ping every second from one spot, where a quadratic rule would take four times as long for twice the pings.
+linear in pings, and a disk that keeps up as this machine's file cache does, while the small parts overstate the cost of
+each task. The last rows are one person who sends a ping every second from one spot, where a quadratic rule would take
+four times as long for twice the pings.
 """
 
+import os
 import resource
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -69,15 +71,19 @@ def run(scale: float = 1) -> list[dict[str, str]]:
         few, many = Path(name, "few"), Path(name, "many")
         write_files(pings // 10, few)
         write_files(pings, many)
+        os.sync()  # Or writing the input to disk would count towards the first run.
         small, large = measure(few), measure(many)
         twice = measure(many, part_size=round(0.9 * pings / MAX_SPILLS_PER_PART))
-    growth = large.seconds / small.seconds
+    growth = 10 * (large.seconds / large.pings) / (small.seconds / small.pings)
     met = growth <= 12 and large.peak_gb < 3
     hours = PAPER_PINGS * twice.seconds / twice.pings / 3600
     spot = {days: timed(partial(find_stays, at_one_spot(days)), 3)[0] for days in (1, 2)}
     return [
         small.row("files to stays"),
-        large.row("files to stays", f"under 3 GB, at most 12× the time: {growth:.1f}×" + ("" if met else ", missed")),
+        large.row(
+            "files to stays",
+            f"under 3 GB, at most 12× the time for 10× the pings: {growth:.1f}×" + ("" if met else ", missed"),
+        ),
         twice.row("with the second pass"),
         {"Job": "67 billion pings (estimate)", "Time": f"{hours:.1f} h"},
         *({"Job": f"{86_400 * days:,} pings at one spot", "Time": f"{s:.3g} s"} for days, s in spot.items()),

@@ -25,8 +25,7 @@ def write_spill(pings: Pings, folder: Path) -> tuple[Path, IntArray]:
     """The spill's file and its pings per slot."""
     hashes = pd.util.hash_array(pings.ids.fill_null("").to_numpy(zero_copy_only=False), categorize=False)
     slot = (hashes % SLOTS).astype(np.uint16)
-    order = np.argsort(slot, kind="stable")
-    tracks, order = grouped(pings, order)
+    tracks, order = grouped(pings, np.argsort(slot, kind="stable"))
     lists = {name: pa.LargeListArray.from_arrays(tracks.bounds, getattr(tracks, name)) for name in COLUMNS}
     batch = pa.record_batch({"slot": slot[order], "user": tracks.user, **lists})
     return _write(batch, folder), np.bincount(slot[order], np.diff(tracks.bounds), SLOTS).astype(np.int64)

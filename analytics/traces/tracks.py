@@ -77,11 +77,11 @@ def runs_of(pings: Pings) -> Runs:
     changes = pings.person[1:] != pings.person[:-1]
     if np.count_nonzero(changes) * SHORTEST_MEAN_RUN > len(changes):
         tracks, _ = grouped(pings, np.arange(len(pings.ids)))
-        user, bounds, columns = tracks.user, tracks.bounds, (tracks.time, tracks.latitude, tracks.longitude)
-    else:
-        bounds = np.r_[0, np.flatnonzero(changes) + 1, len(pings.person)]
-        user, columns = pings.ids.take(pings.person[bounds[:-1]]), (pings.time, pings.latitude, pings.longitude)
-    return Runs(user, bounds[:-1], bounds[1:], *columns)
+        time = np.asarray(tracks.time, np.int64)
+        return Runs(tracks.user, tracks.bounds[:-1], tracks.bounds[1:], time, tracks.latitude, tracks.longitude)
+    bounds = np.r_[0, np.flatnonzero(changes) + 1, len(pings.person)]
+    user = pings.ids.take(pings.person[bounds[:-1]])
+    return Runs(user, bounds[:-1], bounds[1:], pings.time, pings.latitude, pings.longitude)
 
 
 def by_person(runs: Runs) -> tuple[Runs, IntArray]:

@@ -85,7 +85,7 @@ def _obvious_run(
     roaming_m: float,
     gap_s: float,
     area_m2: float,
-) -> tuple[int, complex]:
+) -> tuple[int | np.int64, complex]:
     """Where the run from `first` stops and the sum of its points, if their bounding box alone can tell; else -1."""
     west, east, south, north, total = 0.0, 0.0, 0.0, 0.0, 0j
     for k in range(np.uint64(first + 1), np.uint64(end)):
