@@ -4,12 +4,7 @@ DeepWalk: Micro-F1 of one-against-the-rest logistic regression on BlogCatalog (T
 three random splits, with the published 80 walks of 40, window 10 and 128 dimensions. The published run uses
 hierarchical softmax. Ours samples negatives: the default five, and one, which was found to suit this graph better.
 BiNE: top-10 recommendation on the DBLP split of Gao et al. (2018), with the default parameters.
-`URBANGRAPH_REFERENCES` names the folder that holds `blogcatalog.mat`, `bine_dblp_rating_train.dat` and
-`bine_dblp_rating_test.dat`.
 """
-
-import os
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -23,6 +18,7 @@ from analytics.communities.network import Colocation
 from analytics.communities.parameters import CommunityParameters
 from analytics.embedding.node2vec import deepwalk
 from analytics.embedding.parameters import EmbeddingParameters
+from benchmarks.planted_access import SHARED
 
 PUBLISHED_MICRO_F1 = {0.1: 0.3586, 0.5: 0.4151, 0.9: 0.4240}
 PUBLISHED_RECOMMENDATION = {"F1": 0.1132, "MAP": 0.2041}
@@ -76,7 +72,7 @@ def row(result: str, ours: float, published: float) -> dict[str, str]:
 
 
 def run(scale: float = 1) -> list[dict[str, str]]:
-    folder, rows = Path(os.environ["URBANGRAPH_REFERENCES"]), []
+    folder, rows = SHARED / "data" / "references", []
     splits, walks = (max(1, int(scale * full)) for full in (3, PUBLISHED_WALKS["walks"]))
     for negatives in (EmbeddingParameters().negatives, 1):
         scores = blogcatalog(folder, list(PUBLISHED_MICRO_F1), splits, walks=walks, negatives=negatives)

@@ -7,8 +7,6 @@ a POI to one of its few block groups is also timed alone. The whole study is `ga
 every evaluation and one prediction split, in a process of its own; Neo4j's memory is apart.
 """
 
-import os
-
 import numpy as np
 
 import analytics
@@ -65,9 +63,7 @@ def walk_rows(city, walks):
     return [versus(f"{walks:,} walks in Cypher", ours_s, "`ORDER BY`", first_s + second_s, 50, quality)]
 
 
-def whole_study(walks, environment):
-    # The fork server keeps the environment of the first benchmark that used it, and with it that one's database.
-    os.environ.update(environment)
+def whole_study(walks):
     with graphstore.connect() as store:
         city, evaluations = store.city("large"), [name for name in EVALUATIONS if name != "none"]
         gaps_s, _ = timed(lambda: analytics.find_gaps(city, period=PERIODS))
@@ -79,7 +75,7 @@ def run(scale: float = 1) -> list[dict]:
     walks = int(CraneParameters().walks * scale)
     with scratch_store() as store:
         rows = walk_rows(load(store, scale), walks)
-        (gaps_s, crane_s, areas), peak_gb = in_fresh_process(whole_study, walks, dict(os.environ))
+        (gaps_s, crane_s, areas), peak_gb = in_fresh_process(whole_study, walks)
     study = {
         "Job": f"The whole study, {areas:,} block groups",
         "Ours": f"{peak_gb:.2f} GB; gaps {gaps_s:.0f} s, crane {crane_s:.0f} s",
