@@ -1,8 +1,10 @@
 """Published results of DeepWalk and BiNE.
 
 DeepWalk: Micro-F1 of one-against-the-rest logistic regression on BlogCatalog (Tang and Liu 2009), as the mean of
-three random splits, with the published 80 walks of 40, window 10 and 128 dimensions. The published run uses
-hierarchical softmax. Ours samples negatives: the default five, and one, which was found to suit this graph better.
+three random splits (published: ten), with the published 80 walks of 40, window 10 and 128 dimensions. The published
+run, of the authors' code, leaves gensim at its default of five epochs over those walks. We keep no walks, so each of
+our epochs draws 80 fresh ones; a single epoch is shown too. That run uses hierarchical softmax, and ours the default
+five negatives.
 BiNE: top-10 recommendation on the DBLP split of Gao et al. (2018), with the default parameters.
 """
 
@@ -22,7 +24,8 @@ from benchmarks.planted_access import SHARED
 
 PUBLISHED_MICRO_F1 = {0.1: 0.3586, 0.5: 0.4151, 0.9: 0.4240}
 PUBLISHED_RECOMMENDATION = {"F1": 0.1132, "MAP": 0.2041}
-PUBLISHED_WALKS = {"walks": 80, "walk_length": 40, "window": 10}
+PUBLISHED_WALKS = EmbeddingParameters(walks=80, walk_length=40, window=10)
+PUBLISHED_EPOCHS = 5
 TOLERANCE = 0.01
 TOP = 10
 
@@ -38,9 +41,10 @@ def micro_f1(vectors: np.ndarray, groups: np.ndarray, labelled: float, seed: int
     return f1_score(groups[test], ranks < groups[test].sum(axis=1, keepdims=True), average="micro")
 
 
-def blogcatalog(folder: Path, shares: list[float], splits: int, **changes: int) -> dict[float, float]:
+def blogcatalog(folder: Path, shares: list[float], splits: int, epochs: float) -> dict[float, float]:
     data = io.loadmat(folder / "blogcatalog.mat")
-    vectors = deepwalk(data["network"], EmbeddingParameters(**PUBLISHED_WALKS | changes))
+    walks = max(1, int(epochs * PUBLISHED_WALKS.walks))
+    vectors = deepwalk(data["network"], PUBLISHED_WALKS.model_copy(update={"walks": walks}))
     groups = data["group"].toarray() > 0
     return {
         labelled: np.mean([micro_f1(vectors, groups, labelled, seed) for seed in range(splits)]) for labelled in shares
@@ -73,11 +77,10 @@ def row(result: str, ours: float, published: float) -> dict[str, str]:
 
 def run(scale: float = 1) -> list[dict[str, str]]:
     folder, rows = SHARED / "data" / "references", []
-    splits, walks = (max(1, int(scale * full)) for full in (3, PUBLISHED_WALKS["walks"]))
-    for negatives in (EmbeddingParameters().negatives, 1):
-        scores = blogcatalog(folder, list(PUBLISHED_MICRO_F1), splits, walks=walks, negatives=negatives)
+    for epochs in (scale * PUBLISHED_EPOCHS, scale):
+        scores = blogcatalog(folder, list(PUBLISHED_MICRO_F1), max(1, int(scale * 3)), epochs)
         rows += [
-            row(f"DeepWalk, negatives: {negatives}, Micro-F1 at {share:.0%} labelled", scores[share], published)
+            row(f"DeepWalk, epochs: {epochs:g}, Micro-F1 at {share:.0%} labelled", scores[share], published)
             for share, published in PUBLISHED_MICRO_F1.items()
         ]
     scores = dblp(folder, CommunityParameters())

@@ -35,7 +35,9 @@ def ratio_association(graph, parts):
 
 
 def test_deepwalk_is_within_a_point_of_its_published_blogcatalog_score(references):
-    assert published.blogcatalog(references, [0.1], splits=3)[0.1] >= published.PUBLISHED_MICRO_F1[0.1] - 0.01
+    """Two of the published five epochs are enough."""
+    for share, score in published.blogcatalog(references, [0.1, 0.5], splits=2, epochs=2).items():
+        assert score >= published.PUBLISHED_MICRO_F1[share] - 0.01
 
 
 def test_bine_is_within_a_hundredth_of_its_published_dblp_score(references):
