@@ -8,6 +8,8 @@ five negatives.
 BiNE: top-10 recommendation on the DBLP split of Gao et al. (2018), with the default parameters.
 """
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 from scipy import io, sparse
