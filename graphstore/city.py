@@ -113,7 +113,7 @@ class City:
 
     def erase(self, user: str) -> Ledger:
         """Delete one person, and mark as stale every run that they were part of."""
-        from graphstore.loading.people import erase_person
+        from graphstore.loading.erasure import erase_person
 
         with self.locked():
             return erase_person(self, str(user))
@@ -126,9 +126,9 @@ class City:
         ]
 
     def has_loaded(self, kind: str, files: Iterable[Path], parameters: Parameters) -> bool:
-        """Whether these files, as they are now, were loaded with these parameters."""
-        mark = stamp(kind, files, parameters)
-        return mark is not None and any(load.get("stamp") == mark for load in self.loads())
+        """Whether these files, as they are now, were last loaded with these parameters."""
+        latest = {frozenset(load["files"]): load.get("stamp") for load in self.loads() if load["kind"] == kind}
+        return (mark := stamp(kind, files, parameters)) is not None and mark in latest.values()
 
     def areas(
         self, level: str = "block_group", columns: Iterable[str] | None = None, geometry: bool = False
@@ -199,8 +199,8 @@ class City:
 
     def note_read(self, *topics: str) -> None:
         """Tell the runs under way that they depend on these topics of this city."""
-        for reads in self.store.watchers:
-            reads.update((self.name, topic) for topic in topics)
+        for run in self.store.under_way:
+            run.note_read(self.name, topics)
 
     def _with_shapes(self, geometry: bool, export: Callable[..., pd.DataFrame]) -> pd.DataFrame:
         if not geometry:

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 import neo4j
 from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
+from neo4j.graph import Path
 
 from graphstore.errors import InputError, ServerError, UrbanGraphError
 
@@ -60,7 +61,7 @@ class Connection:
         mode = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
         with self._session(mode, users_own=True) as session:
             result = session.run(text, dict(parameters))
-            return list(result.keys()), result.data()
+            return list(result.keys()), [_plain(record) for record in result]
 
     @contextmanager
     def transaction(self, **metadata: Any) -> Iterator[Transaction]:
@@ -108,6 +109,8 @@ class Connection:
             return ServerError(f"{server} has no database {self.database!r}. Check NEO4J_DATABASE.")
         if "OutOfMemory" in code or "MemoryLimit" in code:
             return ServerError(f"{server} ran out of memory. Give it a larger heap, then repeat the command.")
+        if code.endswith("DeadlockDetected"):
+            return ServerError("This command and another were waiting for each other. Repeat it once that has ended.")
         if code.endswith("AccessMode"):
             return InputError("This statement writes, and a query is read-only unless given --write (write=True).")
         if users_own and code.startswith("Neo.ClientError"):
@@ -118,6 +121,16 @@ class Connection:
                 "Restart it, then repeat the command."
             )
         return ServerError(f"{server} refused a statement: {error.message}")
+
+
+def _plain(value: Any) -> Any:
+    """Nodes and relationships as their properties. The driver's own `data()` drops those of a relationship."""
+    if isinstance(value, Mapping):
+        return {name: _plain(entry) for name, entry in value.items()}
+    if isinstance(value, Path):
+        steps = zip(value.relationships, value.nodes[1:], strict=True)
+        return _plain([value.start_node, *(part for link, node in steps for part in (link.type, node))])
+    return [_plain(entry) for entry in value] if isinstance(value, list) else value
 
 
 def _checked(uri: str, *, has_password: bool) -> tuple[str, str]:

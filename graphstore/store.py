@@ -10,6 +10,7 @@ from graphstore import schema
 from graphstore.connection import Connection, Row
 from graphstore.errors import InputError, MissingDataError, nearest_name
 from graphstore.parameters import Parameters
+from graphstore.results.claims import keyed, read_claims, stale_steps
 from graphstore.writing.journal import Journal, Step
 from graphstore.writing.locks import Locks
 
@@ -52,8 +53,7 @@ class Store:
         self.rows = connection.rows
         self._locks = Locks(connection)
         self.journal = Journal(connection, self._locks)
-        self.watchers: list[set[tuple[str, str]]] = []
-        """For each run under way, the (city, topic) pairs that it has read."""
+        self.under_way: list[Run] = []
         try:
             schema.prepare(connection)
         except BaseException:
@@ -118,6 +118,12 @@ class Store:
                 self.journal.recover(newly, locked=True)
             yield
 
+    def keep_locked(self, city: str) -> None:
+        """Inside a `locked` block, hold this city's lock too until the block ends."""
+        if city not in self._locks.held:
+            with self.locked([city]):
+                pass
+
     def drop(self, city: str) -> None:
         """Delete a city with everything that was loaded into it or found in it."""
         from graphstore.writing.steps import city_step, clear_steps
@@ -125,6 +131,8 @@ class Store:
         with self.locked([city]):
             self.require(city)
             steps = [step for label in schema.CITY_LABELS for step in clear_steps(self.connection, city, label)]
+            claims = read_claims(self.connection)
+            steps += stale_steps(claims, [], [claim.run for claim in claims if claim.city == city])
             last = Step(statement("write/drop_city"), {"city": city})
             self.journal.commit([city_step(city, {}), *steps, last], [city], f"drop of {city}")
 
@@ -137,11 +145,11 @@ class Store:
         with self.locked(run.cities):
             for name in run.cities:
                 self.require(name)
-            self.watchers.append(run.reads)
+            self.under_way.append(run)
             try:
                 yield run
             finally:
-                self.watchers.pop()
+                self.under_way.pop()
             run.commit()
 
     def runs(self, city: str | None = None) -> list["RunRecord"]:
@@ -149,6 +157,9 @@ class Store:
         return self._records(city=city, id=None)
 
     def run(self, id: str) -> "RunRecord":
+        """One run. A run under way, which may apply its model to another city, now depends on it."""
+        for reader in self.under_way:
+            reader.note_read(reader.cities[0], [keyed("Run", id)])
         if not (found := self._records(city=None, id=id)):
             raise MissingDataError(f"There is no run {id!r}. {nearest_name(id, [run.id for run in self.runs()])}")
         return found[0]

@@ -85,7 +85,9 @@ def run(file: Annotated[Path, typer.Argument(metavar="STUDY.toml")]) -> None:
 def drop(city: CityName, yes: Yes = False) -> None:
     """Delete a city with all its data and results."""
     with graphstore.connect() as store:
-        store.require(city)
+        # The lock also clears away what a first load, cut short, has staged.
+        with store.locked([city]):
+            store.require(city)
         confirm(f"Delete {city} with all its data and results?", yes)
         store.drop(city)
     print(f"Dropped {city}.")

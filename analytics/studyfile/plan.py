@@ -44,6 +44,7 @@ class Task(NamedTuple):
     """The kind of load, or the section again."""
     cities: tuple[str, ...]
     timezone: str | None
+    """Only a load has one: an analysis may pool cities of several zones."""
     paths: list[Path]
     parameters: Parameters
 
@@ -71,9 +72,8 @@ class _Document:
         kind = place.kind if isinstance(place, _Load) else section
         if isinstance(parameters, ReadOptions):
             check_fields(import_module(f"graphstore.reading.{kind}").FIELDS, parameters)
-        return Task(
-            section, kind, place.city, place.timezone and checked_zone(place.timezone), self._paths(place), parameters
-        )
+        timezone = place.timezone and checked_zone(place.timezone)
+        return Task(section, kind, place.city, timezone if section == "load" else None, self._paths(place), parameters)
 
     def _paths(self, place: _Place) -> list[Path]:
         if isinstance(place, _Load):
@@ -103,7 +103,9 @@ def read_plan(file: Path) -> list[Task]:
                 raise InputError(
                     f"There is no section {name!r}. {nearest_name(name, [*SECTIONS, *_Place.model_fields])}"
                 )
-        whole = _Document(file.parent, {name: document.pop(name) for name in _Place.model_fields if name in document})
+        whole = _Document(
+            file.absolute().parent, {name: document.pop(name) for name in _Place.model_fields if name in document}
+        )
     tasks = []
     for section in sorted(document, key=lambda name: (name != "load", name == "report")):
         entries = document[section] if isinstance(document[section], list) else [document[section]]

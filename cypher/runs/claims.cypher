@@ -1,3 +1,4 @@
-MATCH (run:Run)-[on:ON]->(:City {name: $city})
-RETURN run.id AS run, run.analysis AS analysis, run.status = 'stale' AS stale,
-       on.keys AS keys, on.properties AS properties, on.owners AS owners, on.reads AS reads
+MATCH (run:Run)-[on:ON]->(city:City)
+RETURN run.id AS run, city.name AS city, run.analysis AS analysis, run.version AS version,
+       run.status = 'stale' AS stale, on.keys AS keys, on.properties AS properties, on.owners AS owners,
+       on.reads AS reads

@@ -9,6 +9,7 @@ import pandas as pd
 from cypher import statement
 from graphstore.collector import paused_collector
 from graphstore.connection import Row
+from graphstore.results.claims import keyed
 
 if TYPE_CHECKING:
     from graphstore.city import City
@@ -63,7 +64,7 @@ def read_property(city: "City", label: str, name: str) -> pd.Series | pd.DataFra
 
 
 def read_result_nodes(city: "City", label: str, key: str | None) -> pd.DataFrame:
-    city.note_read(label)
+    city.note_read(label if key is None else keyed(label, key))
     rows = city.store.rows(statement("export/result_nodes", label=label), city=city.name, key=key)
     frame = pd.DataFrame([row["node"] for row in rows], columns=None if rows else ["id", "analysis", "key", "run"])
     return frame.set_index("id").sort_index().sort_index(axis=1)

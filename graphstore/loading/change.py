@@ -78,7 +78,7 @@ class Change:
         return self.ledger
 
     def _closing_steps(self) -> Iterable[Step]:
-        yield from stale_steps(read_claims(self.city.store.connection, self.city.name), self.topics)
+        yield from stale_steps(read_claims(self.city.store.connection), [(self.city.name, t) for t in self.topics])
         load: dict[str, Any] = {
             "kind": self.ledger.kind,
             "files": self.ledger.files,

@@ -1,4 +1,4 @@
-"""`load people`, and the erasure of one person."""
+"""`load people`."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -11,7 +11,6 @@ from graphstore.ledger import Ledger
 from graphstore.loading.change import overlaid, refuse_conflicts
 from graphstore.loading.options import LoadOptions
 from graphstore.loading.revision import Revision
-from graphstore.parameters import Parameters
 from graphstore.reading.files import Source
 from graphstore.reading.geoids import check_join
 from graphstore.reading.people import read_people
@@ -50,19 +49,3 @@ def _located(revision: Revision, points: pd.DataFrame) -> pd.Series:
 def _check_join(revision: Revision, what: str, joined: pd.Series) -> None:
     check_join(joined.sum(), len(joined), f"the {what}")
     revision.ledger.joined[f"{what} in a loaded area"] = float(joined.mean())
-
-
-def erase_person(city: "City", user: str) -> Ledger:
-    """The person goes with their visits, their part in flows, and any place but a POI that only they visited."""
-    revision = Revision(city, Ledger("erasure"), Parameters())
-    if user not in revision.people.index:
-        raise MissingDataError(f"{city.name} has no person with the id {user!r}.")
-    theirs = revision.visits["tail"] == user
-    only_theirs = set(revision.visits["head"][theirs]) - set(revision.visits["head"][~theirs].unique())
-    locations = revision.locations
-    revision.ledger.count("visits erased", revision.visits["count"][theirs].sum())
-    revision.set_people(revision.people.drop(user))
-    revision.set_locations(locations[locations["poi"] | ~locations.index.isin(only_theirs)])
-    revision.visits = revision.visits[~theirs]
-    revision.topics.add("VISITED")
-    return revision.commit()

@@ -8,6 +8,7 @@ import pandas as pd
 
 from graphstore import schema
 from graphstore.errors import InputError, nearest_name
+from graphstore.features import FEATURES
 from graphstore.links import Link
 from graphstore.writing.journal import Step
 from graphstore.writing.steps import link_steps, node_steps
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 MAX_DIMENSIONS = 4096
 MAX_NAME_LENGTH = 200
 _SCALARS = ("string", "floating", "integer", "mixed-integer-float", "boolean", "empty")
+_AREA_VALUES = ("population", "land_area_m2", "median_income", *FEATURES)
+"""What a later load may give or derive."""
 
 
 class Output:
@@ -35,8 +38,9 @@ class Output:
             raise InputError(f"Results cannot be written on {label!r}. {nearest_name(label, schema.DATA_LABELS)}")
         if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable():
             raise InputError(f"A property's name is 1 to {MAX_NAME_LENGTH} printable characters, unlike {name[:50]!r}.")
-        if name in schema.OWN_PROPERTIES or name in self.city.loaded_columns(label):
-            raise InputError(f"{label}.{name} holds loaded data, which a result may not overwrite. Use another name.")
+        derivable = label in schema.AREA_LABELS.values() and name in _AREA_VALUES
+        if derivable or name in schema.OWN_PROPERTIES or name in self.city.loaded_columns(label):
+            raise InputError(f"{label}.{name} is for loaded data, which a result may not overwrite. Use another name.")
         ids, values = _text_ids(ids), np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)
         if ids.has_duplicates:
             raise InputError(f"{name} has two values for {label} {ids[ids.duplicated()][0]!r}.")

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from cypher import statement
 from graphstore.connection import Connection, Transaction
@@ -19,25 +19,27 @@ def take(transaction: Transaction, kind: str, names: Iterable[str]) -> None:
 class Locks:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._held: dict[str, Transaction] = {}
+        self._holder: Transaction | None = None
+        self.held: set[str] = set()
         self._thread = threading.RLock()
 
     @contextmanager
     def holding(self, cities: Iterable[str]) -> Iterator[list[str]]:
-        """Hold the cities' locks, and yield the cities whose locks were not held already."""
-        with self._thread:
-            wanted = sorted(set(cities) - set(self._held))
-            if not wanted:
-                yield []
-                return
-            with self._connection.transaction(locks=wanted) as holder:
-                self._wait_for(holder, wanted)
-                self._held |= dict.fromkeys(wanted, holder)
-                try:
-                    yield wanted
-                finally:
-                    for city in wanted:
-                        del self._held[city]
+        """Hold the cities' locks until the outermost such block ends, and yield those that were not held already.
+
+        One transaction holds them all, so that the server sees it when two commands wait for each other.
+        """
+        with self._thread, ExitStack() as outermost:
+            if wanted := sorted(set(cities) - self.held):
+                if self._holder is None:
+                    self._holder = outermost.enter_context(self._connection.transaction(locks=wanted))
+                    outermost.callback(self._forget)
+                self._wait_for(self._holder, wanted)
+                self.held.update(wanted)
+            yield wanted
+
+    def _forget(self) -> None:
+        self._holder, self.held = None, set()
 
     def _wait_for(self, holder: Transaction, cities: list[str]) -> None:
         notice = threading.Timer(PATIENCE_S, say, [f"Waiting for another command on {', '.join(cities)}…"])
@@ -53,8 +55,8 @@ class Locks:
     @contextmanager
     def fenced(self, cities: list[str]) -> Iterator[Transaction]:
         """A transaction that commits only if the cities' locks are still ours."""
+        assert self._holder and self.held.issuperset(cities)
         with self._connection.transaction() as transaction:
             take(transaction, "commit", cities)
-            for city in cities:
-                take(self._held[city], "city", [])
+            take(self._holder, "city", [])
             yield transaction

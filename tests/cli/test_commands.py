@@ -86,3 +86,10 @@ def test_drop_and_erase_ask_first_and_take_any_name_as_text(command, store, city
     assert command("drop", "--city", odd.name, answer="y\n")[0] == 0
     assert odd.name not in store.cities()
     assert snapshot(city) == before
+
+
+def test_a_relationship_is_printed_with_its_properties(command, city):
+    text = "MATCH path = (:User {city: $city, id: 'cy'})-[link]->() RETURN link, path"
+    (row,) = json.loads(command("query", text, "--city", load_town(city).name, "--format", "json")[1])
+    assert row["link"] == {"visits": 1, "starts": [1583506800]}
+    assert [row["path"][0]["id"], row["path"][1], row["path"][2]["id"]] == ["cy", "VISITED", "spot"]

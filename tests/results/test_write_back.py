@@ -92,6 +92,7 @@ def test_erasing_a_person_makes_their_runs_stale(store, town):
         ("User", "x", ["ann"], [{"a": 1}], "numbers or text"),
         ("User", "id", ["ann"], ["b"], "loaded data"),
         ("CBG", "white_ratio", [WEST], [1], "loaded data"),
+        ("Tract", "old_ratio", [WEST[:11]], [1], "loaded data"),
         ("User", "community_a", ["ann"], [1], "result of run"),
         ("Usr", "x", ["ann"], [1], "Did you mean 'User'"),
     ],

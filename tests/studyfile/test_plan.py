@@ -105,3 +105,7 @@ def test_a_damaged_file_gives_a_plan_or_a_message(plan, damage):
         assert plan("\n".join(damage.get(number, line) for number, line in enumerate(VALID.split("\n"))))
     except InputError as error:
         assert str(error).startswith("study.toml")
+
+
+def test_the_time_zone_at_the_top_binds_loads_only_so_that_cities_of_two_zones_can_be_pooled(plan):
+    assert [task.timezone for task in plan(VALID)] == ["America/New_York", None, None, None]
