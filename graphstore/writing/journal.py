@@ -5,10 +5,11 @@ transaction then seals it; each step is finally applied in a transaction that al
 unsealed journal discards it and whoever finds a sealed one finishes it, so no step needs to be undone or repeatable.
 """
 
+import gc
 import os
 import uuid
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -85,6 +86,7 @@ class Journal:
                 for staged, step in enumerate(steps, start=1):
                     packed = zlib.compress(msgpack.packb(step), level=1)
                     self._write(cities, "journal/stage", id=name, number=staged, step=packed)
+                    gc.collect(0)
         except Exception:
             self._drain(name, None, apply=False)
             raise
@@ -97,16 +99,20 @@ class Journal:
 
     def _drain(self, name: str, steps: int | None, *, apply: bool) -> None:
         with progress("Writing" if apply else "Undoing", steps) as advance:
-            while True:
-                with self._connection.transaction() as transaction:
-                    take(transaction, "journal", [name])
-                    found = transaction.run(statement("journal/next"), id=name).single()
-                    if found is None:
-                        transaction.run(statement("journal/close"), id=name).consume()
-                        return
-                    if not apply or _apply(transaction, Step(*msgpack.unpackb(zlib.decompress(found["step"])))):
-                        transaction.run(statement("journal/strike"), id=name, number=found["number"]).consume()
-                        advance(1)
+            while self._next_step(name, advance, apply=apply):
+                # The driver leaves each statement's parameters in a reference cycle.
+                gc.collect(0)
+
+    def _next_step(self, name: str, advance: Callable[[float], None], *, apply: bool) -> bool:
+        with self._connection.transaction() as transaction:
+            take(transaction, "journal", [name])
+            found = transaction.run(statement("journal/next"), id=name).single()
+            if found is None:
+                transaction.run(statement("journal/close"), id=name).consume()
+            elif not apply or _apply(transaction, Step(*msgpack.unpackb(zlib.decompress(found["step"])))):
+                transaction.run(statement("journal/strike"), id=name, number=found["number"]).consume()
+                advance(1)
+            return found is not None
 
 
 def _apply(transaction: Transaction, step: Step) -> bool:
