@@ -10,11 +10,13 @@ from analytics.access.categories import Group, choose_groups, require_visits
 from analytics.access.effects import AreaTable
 from analytics.access.outcomes import AreaVisits
 from analytics.access.parameters import COVARIATES, TREATMENTS, AccessParameters, Level
+from analytics.parameters import AnalysisParameters
 from graphstore.city import City
 from graphstore.errors import InputError, MissingDataError, nearest_name
 from graphstore.export.flows import Flows
 from graphstore.export.networks import Network
 from graphstore.features import MIN_POPULATION
+from graphstore.reading.limits import MAX_NUMBER
 
 LABELS: dict[Level, str] = {"block_group": "CBG", "tract": "Tract"}
 PLURALS: dict[Level, str] = {"block_group": "block groups", "tract": "tracts"}
@@ -33,8 +35,13 @@ class CityInputs:
         """The areas of a level, with these properties as numbers."""
         with suppress(TypeError, ValueError):
             if {"id", "tract"}.isdisjoint(names):
-                return self.city.areas(level, names)
-        raise InputError(f"Treatments, covariates and outcomes must be numbers, and one of {', '.join(names)} is not.")
+                areas = self.city.areas(level, names)
+                if not (areas[list(names)].abs() > MAX_NUMBER).any(axis=None):
+                    return areas
+        raise InputError(
+            f"Treatments, covariates and outcomes must be numbers up to {MAX_NUMBER:g}, and one of {', '.join(names)} "
+            "is not."
+        )
 
     def missing(self, name: str, level: Level, others: Sequence[str] = ()) -> MissingDataError:
         """The error for a property that no area of the level has."""
@@ -47,10 +54,10 @@ class CityInputs:
         return MissingDataError(f"No {PLURALS[level]} of {self.city.name} have {name!r}. {mend}")
 
     def table(self, level: Level) -> AreaTable:
-        """The areas with enough residents, and those of the treatments and covariates that they have."""
+        """The city's own areas with enough residents, and those of the treatments and covariates that they have."""
         p = self._p
         treatments, covariates = p.treatment or TREATMENTS, p.covariate or COVARIATES
-        frame = self.properties(level, list(dict.fromkeys(treatments + covariates)))
+        frame = self._placed(self.properties(level, [*dict.fromkeys((*treatments, *covariates, "households"))]), level)
         if frame.empty:
             raise MissingDataError(f"{self.city.name} has no {PLURALS[level]}. Load them with `urbangraph load areas`.")
         small = frame["population"] < MIN_POPULATION
@@ -73,6 +80,16 @@ class CityInputs:
             self.note(f"{small.sum():,} {PLURALS[level]} have under {MIN_POPULATION} residents and are left out.")
         return table
 
+    def _placed(self, areas: pd.DataFrame, level: Level) -> pd.DataFrame:
+        """A county's table may reach beyond the city's polygons, and its other areas would shift the quintiles."""
+        placed = areas["latitude"].notna()
+        if not placed.any():
+            self.note(f"The {PLURALS[level]} have no coordinates, so the intervals ignore that neighbours are alike.")
+            return areas
+        if not placed.all():
+            self.note(f"{(~placed).sum():,} {PLURALS[level]} have no polygon or coordinates and are left out.")
+        return areas[placed]
+
     def _check(self, table: AreaTable, level: Level) -> None:
         if not table.treatments:
             raise MissingDataError(
@@ -82,8 +99,6 @@ class CityInputs:
         for name in self._p.treatment:
             if table.levels(name).max() < 2:
                 raise InputError(f"{name} has one level in all of {self.city.name}, so it cannot be a treatment.")
-        if unplaced := table.frame["latitude"].isna().sum():
-            self.note(f"{unplaced:,} {PLURALS[level]} have no coordinates and count as far from all others.")
         if incomplete := table.frame[table.features].isna().any(axis=1).sum():
             self.note(f"{incomplete:,} {PLURALS[level]} lack a treatment or covariate and are left out.")
 
@@ -95,7 +110,7 @@ class CityInputs:
         if self._groups:
             require_visits(self._groups, pois[pois["visits"] > 0])
         groups, notes = (self._groups, []) if self._groups else choose_groups(self._p.category, pois)
-        for sentence in (*first.notes, *notes):
+        for sentence in dict.fromkeys([*(note for flows in (first, *later) for note in flows.notes), *notes]):
             self.note(sentence)
         second = self._second_period(first, later[0]) if later else None
         return AreaVisits(network.matrix, first.residents, pois, groups, first.source, second)
@@ -107,16 +122,24 @@ class CityInputs:
             return visits * first.days / second.days
         return visits
 
-    def lifestyle(self, behavior: str, level: Level) -> pd.DataFrame:
+    def lifestyle(self, behavior: str, level: Level, variant: str | None) -> pd.DataFrame:
         """Each area's mean weight of a behaviour, given by its name or index, and the people behind that mean."""
-        behaviors = self.city.nodes("Behavior", key="lifestyle")
+        named = AnalysisParameters(name=variant).named
+        behaviors = self.city.nodes("Behavior", key=named("lifestyle"))
         if behaviors.empty:
-            raise MissingDataError(f"{self.city.name} has no lifestyles yet. Run `urbangraph lifestyles` first.")
+            raise self._no_lifestyles()
         found = behaviors["index"][(behaviors["name"] == behavior) | (behaviors["index"].astype(str) == behavior)]
         if found.empty:
             raise InputError(f"There is no behaviour {behavior!r}. {nearest_name(behavior, behaviors['name'])}")
-        weights = self.city.read(LABELS[level], "lifestyle")
+        weights = self.city.read(LABELS[level], named("lifestyle"))
         if weights.empty:
             raise MissingDataError(f"Nobody with a lifestyle has a home in the {PLURALS[level]} of {self.city.name}.")
-        people = self.city.read(LABELS[level], "lifestyle_people")
+        people = self.city.read(LABELS[level], named("lifestyle_people"))
         return pd.DataFrame({"value": weights[found.iloc[0]].astype(float), "people": people})
+
+    def _no_lifestyles(self) -> MissingDataError:
+        names = [key.partition("_")[2] for key in self.city.nodes("Behavior")["key"].unique()]
+        if not names:
+            return MissingDataError(f"{self.city.name} has no lifestyles yet. Run `urbangraph lifestyles` first.")
+        ways = " or ".join(f"give --lifestyles {name}" if name else "leave out --lifestyles" for name in names)
+        return MissingDataError(f"{self.city.name} has its lifestyles under another name: {ways}.")

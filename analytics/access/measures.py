@@ -42,7 +42,7 @@ def read_measures(inputs: CityInputs, p: GapParameters) -> list[Measure]:
     measures = []
     for name in dict.fromkeys(p.outcome or (name for name in mobility() if not name.startswith(GROUP_FREQUENCY))):
         if name.startswith(LIFESTYLE):
-            found = inputs.lifestyle(name.removeprefix(LIFESTYLE), level)
+            found = inputs.lifestyle(name.removeprefix(LIFESTYLE), level, p.lifestyles)
             measures.append(Measure(name, level, found["value"], found["people"]))
         elif not p.outcome or _names_flows(inputs, name):
             measures.append(_chosen(name, mobility()))

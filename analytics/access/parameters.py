@@ -6,7 +6,7 @@ from pydantic import Field, field_validator
 
 from analytics.parameters import AnalysisParameters
 from graphstore.errors import nearest_name
-from graphstore.parameters import Names
+from graphstore.parameters import Names, Variant
 
 TREATMENTS = ("female_ratio", "white_ratio", "bachelor_ratio", "income", "disability_ratio")
 COVARIATES = (*TREATMENTS, "young_ratio", "old_ratio")
@@ -37,6 +37,8 @@ class GapParameters(AccessParameters):
     """visits_per_100[:CATEGORY], visit_reduction, share:CATEGORY, lifestyle:NAME or an area property."""
     level: Level | None = None
     """Unit of analysis; by default block groups, or tracts for what is known only by tract."""
+    lifestyles: Variant | None = None
+    """The --name of the lifestyles run from which a lifestyle:NAME comes, if it has one."""
     pairs: bool = False
     """Also store the matched pairs on the run."""
 

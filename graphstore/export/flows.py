@@ -20,6 +20,8 @@ from graphstore.periods import periods_within, span
 if TYPE_CHECKING:
     from graphstore.city import City
 
+WEEK_DAYS = 7
+
 
 @dataclass(frozen=True)
 class Flows:
@@ -66,8 +68,17 @@ def read_flows(city: "City", source: str | None, periods: list[str | None]) -> l
         }
         days = [found.days for name in chosen if (found := span(name))]
         covered = sum(days) if len(days) == len(chosen) else None
-        flows.append(Flows(pd.DataFrame(table), residents.astype(float).rename("residents"), source, covered, notes))
+        remarks = notes + _misfit(period, covered)
+        flows.append(Flows(pd.DataFrame(table), residents.astype(float).rename("residents"), source, covered, remarks))
     return flows
+
+
+def _misfit(period: str | None, covered: int | None) -> list[str]:
+    """Weeks never fill a month exactly, so a difference of less than a week goes unsaid."""
+    wanted = span(period or "")
+    if wanted and covered and abs(covered - wanted.days) >= WEEK_DAYS:
+        return [f"The period {period} has {wanted.days} days, but the flows that stand for it cover {covered}."]
+    return []
 
 
 def _chosen_source(city: "City", source: str | None) -> str:
@@ -103,10 +114,28 @@ def _by_period(entries: pd.DataFrame) -> dict[str, sparse.csr_array]:
 
 
 def _without_children(matrices: dict[str, sparse.csr_array], parent: np.ndarray) -> dict[str, sparse.csr_array]:
-    """A parent's counts include its children's. Censoring can make the children exceed it, hence the floor."""
-    child = np.flatnonzero((parent >= 0) & (parent != np.arange(len(parent))))
-    up = sparse.csr_array((np.ones(len(child)), (child, parent[child])), (len(parent), len(parent)))
-    return {period: (matrix - matrix @ up).maximum(0) for period, matrix in matrices.items()}
+    """A parent's counts include those of all places inside it, at any depth.
+
+    A place that a period lacks, or whose children exceed it, stands for the sum of its children.
+    """
+    generations = _generations(parent)
+
+    def own(matrix: sparse.csr_array) -> sparse.csr_array:
+        inside = sparse.csr_array(matrix.shape)
+        for up in generations:
+            inside += matrix.maximum(inside) @ up
+        return (matrix - inside).maximum(0)
+
+    return {period: own(matrix) for period, matrix in matrices.items()}
+
+
+def _generations(parent: np.ndarray) -> list[sparse.csr_array]:
+    """Links from places to their parents, innermost first. Places that are each other's parents are never reached."""
+    generations, waiting = [], np.flatnonzero(parent >= 0)
+    while len(child := np.setdiff1d(waiting, parent[waiting])):
+        generations.append(sparse.csr_array((np.ones(len(child)), (child, parent[child])), (len(parent), len(parent))))
+        waiting = np.setdiff1d(waiting, child)
+    return generations
 
 
 def _scaled(
@@ -120,6 +149,11 @@ def _scaled(
     if panel.empty:
         unscaled = "No panel is loaded, so a gap in visits per resident may be a gap in who carries a tracked phone."
         return matrices, residents, [unscaled]
+    if residents.isna().all():
+        raise MissingDataError(
+            f"The panel scales visits by residents per device, and the block groups of {city.name} have no "
+            "population. Load it with `urbangraph load areas`."
+        )
     devices = panel.pivot(columns="panel_periods", values="panel_devices").reindex(areas.index).astype(float)
     factors = {period: residents / _devices_in(period, devices.where(devices > 0)) for period in matrices}
     known = pd.concat(factors, axis=1).notna().all(axis=1)

@@ -9,6 +9,7 @@ from graphstore.errors import InputError
 from graphstore.features import FEATURES
 from graphstore.ledger import Ledger
 from graphstore.reading import census, geoids, locations, measures, records, values
+from graphstore.reading.area_joins import AreaFile, check_joins, within_city
 from graphstore.reading.files import Source
 from graphstore.reading.geoids import BLOCK_GROUP_DIGITS, TRACT_DIGITS
 from graphstore.reading.headers import AREA, Fields, plain
@@ -24,6 +25,7 @@ FIELDS = Fields(
         "block_group": ("blkgrpce",),
         **locations.NAMES,
         "population": ("total_population",),
+        "households": ("total_households", "households_total"),
         "land_area_m2": ("aland", "aland_m2", "aland10", "aland20", "amount_land"),
         **dict.fromkeys(FEATURES, ()),
     },
@@ -44,14 +46,6 @@ class Areas:
     tracts: pd.DataFrame
 
 
-@dataclass(frozen=True)
-class _File:
-    name: str
-    rows: pd.DataFrame
-    of_tracts: bool
-    headers: frozenset[str]
-
-
 def read_areas(
     sources: Sequence[Source],
     options: ReadOptions,
@@ -70,21 +64,18 @@ def read_areas(
     block_groups = known_block_groups.union(ids[geoids.is_us(ids, BLOCK_GROUP_DIGITS)].unique())
     named = [file.rows["tract"].dropna() for file in files if "tract" in file.rows]
     tracts = known_tracts.union(pd.concat([ids[:0], *named]).unique())
-    levels = [list(_by_level(file, block_groups, tracts)) for file in files]
-    lower, upper = (_at_level(files, levels, level) for level in (0, 1))
-    _check_joins(lower, known_block_groups, known_columns, "block groups", ledger)
+    parts = [part for file in files for part in _by_level(file, block_groups, tracts) if len(part.rows)]
+    parts = within_city(parts, known_block_groups.union(known_tracts), known_columns or (), ledger)
+    lower, upper = ([part for part in parts if part.of_tracts == level] for level in (False, True))
+    check_joins(lower, known_block_groups, known_columns, "block groups", ledger)
     merged = _merge(lower, ledger)
-    _check_joins(
+    check_joins(
         upper, known_tracts.union(merged.get("tract", ids[:0]).dropna().unique()), known_columns, "tracts", ledger
     )
     return Areas(merged, _merge(upper, ledger))
 
 
-def _at_level(files: list[_File], levels: list[list[pd.DataFrame]], level: int) -> list[_File]:
-    return [replace(file, rows=parts[level]) for file, parts in zip(files, levels, strict=True) if len(parts[level])]
-
-
-def _read_file(table: Table, ledger: Ledger) -> _File:
+def _read_file(table: Table, ledger: Ledger) -> AreaFile:
     key, of_tracts = _key(table)
     if "id" in table:
         labels = f"{values.trimmed(table, 'id')} IN {_LABELS}"
@@ -101,7 +92,7 @@ def _read_file(table: Table, ledger: Ledger) -> _File:
     ledger.drop("neither a block group nor a tract", larger.sum())
     empty = [name for name in (*given, *locations.NAMES) if rows[name].isna().all()]
     headers = frozenset(map(plain, table.scan.headers[: table.scan.width]))
-    return _File(table.name, rows[~larger].drop(columns=empty), of_tracts, headers)
+    return AreaFile(table.name, rows[~larger].drop(columns=empty), of_tracts, headers)
 
 
 def _key(table: Table) -> tuple[str, bool]:
@@ -118,7 +109,7 @@ def _key(table: Table) -> tuple[str, bool]:
     return f"CASE WHEN {are_codes} THEN {joined} ELSE {own} END", of_tracts
 
 
-def _by_level(file: _File, block_groups: pd.Index, tracts: pd.Index) -> Iterator[pd.DataFrame]:
+def _by_level(file: AreaFile, block_groups: pd.Index, tracts: pd.Index) -> Iterator[AreaFile]:
     """The file's block groups, then its tracts."""
     ids = geoids.repair(file.rows["id"], block_groups, tracts, file.name, file.of_tracts)
     rows = file.rows.assign(id=ids)
@@ -133,33 +124,11 @@ def _by_level(file: _File, block_groups: pd.Index, tracts: pd.Index) -> Iterator
     else:
         by_ids = "tract" not in rows and ids.isin(tracts).sum() > ids.isin(block_groups).sum()
         is_tract = pd.Series(file.of_tracts or by_ids, ids.index)
-    yield rows[~is_tract]
-    yield rows[is_tract].drop(columns="tract", errors="ignore")
+    yield replace(file, rows=rows[~is_tract], of_tracts=False)
+    yield replace(file, rows=rows[is_tract].drop(columns="tract", errors="ignore"), of_tracts=True)
 
 
-def _check_joins(
-    files: list[_File], known: pd.Index, columns: Collection[str] | None, level: str, ledger: Ledger
-) -> None:
-    """Files with the same headers are parts of one table, and a table with new columns must join those before it."""
-    tables: dict[frozenset[str], list[_File]] = {}
-    for file in files:
-        tables.setdefault(file.headers, []).append(file)
-    seen = set(columns or ())
-    for parts in sorted(tables.values(), key=lambda parts: -len(_columns(parts))):
-        ids, brought = pd.Index(pd.concat([file.rows["id"] for file in parts]).unique()), _columns(parts)
-        if len(known):
-            matched = ids.isin(known).sum()
-            ledger.joined[f"{level} of {parts[0].name} that joined"] = float(matched / len(ids))
-            if not brought <= seen and (seen or columns is not None):
-                geoids.check_join(matched, min(len(ids), len(known)), f"the {level} in {parts[0].name}")
-        known, seen = known.union(ids), seen | brought
-
-
-def _columns(files: list[_File]) -> set[str]:
-    return {name for file in files for name in file.rows} - {"id", "tract"}
-
-
-def _merge(files: list[_File], ledger: Ledger) -> pd.DataFrame:
+def _merge(files: list[AreaFile], ledger: Ledger) -> pd.DataFrame:
     if not files:
         return pd.DataFrame(index=pd.Index([], dtype="str", name="id"))
     return census.derive_features(records.agree([(file.name, file.rows) for file in files], "id", ledger), ledger)

@@ -31,6 +31,7 @@ _MEDIAN_INCOME = ("B19013", 1)
 _HOUSEHOLDS = tuple((table, 1) for table in ("B11001", "B19001", "B22010", "B25003"))
 FORMULAS = (
     *(("population", Formula(table, (1,))) for table in ("B01003", "B01001", "B02001")),
+    *(("households", Formula(table, (line,))) for table, line in _HOUSEHOLDS),
     ("female_ratio", _share("B01001", 26)),
     ("young_ratio", _share("B01001", *range(3, 8), *range(27, 32))),
     ("old_ratio", _share("B01001", *range(18, 26), *range(42, 50))),

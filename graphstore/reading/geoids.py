@@ -5,7 +5,7 @@ import pandas as pd
 
 from graphstore.errors import InputError
 
-BLOCK_GROUP_DIGITS, TRACT_DIGITS = 12, 11
+BLOCK_GROUP_DIGITS, TRACT_DIGITS, COUNTY_DIGITS = 12, 11, 5
 STATES = frozenset(f"{code:02}" for code in (*range(1, 57), 72) if code not in (3, 7, 14, 43, 52))
 # The highest county code in each state whose own code starts with a zero.
 _LAST_COUNTY = {"1": 133, "2": 290, "4": 27, "5": 149, "6": 115, "8": 125, "9": 190}
@@ -20,6 +20,11 @@ VINTAGE = (
 def is_us(ids: pd.Series, digits: int) -> pd.Series:
     """Which ids have the form of a US block group (12 digits) or tract (11)."""
     return ids.str.fullmatch(f"[0-9]{{{digits}}}") & ids.str[:2].isin(STATES)
+
+
+def counties(ids: pd.Series) -> pd.Series:
+    """The county of each US block group or tract, and "" for any other id."""
+    return ids.str[:COUNTY_DIGITS].where(is_us(ids, BLOCK_GROUP_DIGITS) | is_us(ids, TRACT_DIGITS), "")
 
 
 def is_larger_area(ids: pd.Series) -> pd.Series:

@@ -9,6 +9,8 @@ from graphstore.errors import InputError
 MAX_COLUMNS = 5_000
 MAX_ROW_BYTES = 8_000_000
 MAX_TEXT_CHARACTERS = 1_000
+MAX_NUMBER = 1e30
+"""Below the 3.4e38 with which GIS programs mark no data, and far below where a square overflows."""
 MAX_EXPANSION = 200
 EXPANSION_GRACE_BYTES = 128_000_000
 

@@ -9,9 +9,10 @@ from graphstore.errors import InputError
 from graphstore.features import FEATURES, SHARES
 from graphstore.reading import census, values
 from graphstore.reading.headers import plain
+from graphstore.reading.limits import MAX_NUMBER
 from graphstore.reading.tables import Table
 
-_NEVER_NEGATIVE = (*FEATURES, "population", "land_area_m2")
+_NEVER_NEGATIVE = (*FEATURES, "population", "households", "land_area_m2")
 # Codes and names that are written in digits, and the row numbers that pandas saves.
 _PARTS = ("statefp", "countyfp", "tractce", "blkgrpce")
 _CODES = ("name", *(part + year for part in _PARTS for year in ("10", "20")), "unnamed0", "indexlevel0")
@@ -37,7 +38,7 @@ def _fields(table: Table, fields: Sequence[str]) -> dict[str, pd.Series]:
 
 
 def _bounded(table: Table, field: str) -> str:
-    low, high = (0, 100) if field in SHARES else (0, np.inf) if field in _NEVER_NEGATIVE else (-np.inf, np.inf)
+    low, high = 0 if field in _NEVER_NEGATIVE else -MAX_NUMBER, 100 if field in SHARES else MAX_NUMBER
     mend = "A share is a fraction or a percentage, not a count." * (field in SHARES)
     return values.number(table, field, low, high, mend, census=True)
 
@@ -77,14 +78,14 @@ def _others(table: Table, ours: Collection[str]) -> dict[str, pd.Series]:
 
 
 def _read_loosely(table: Table, positions: Sequence[int]) -> dict[str, tuple[pd.Series, int]]:
-    """Each column's numbers, and how many of its cells are neither numbers nor blank."""
+    """Each column's numbers, and how many of its cells are neither blank nor numbers within the limit."""
     if not (fields := list(map(table.adopt, positions))):
         return {}
     # The full reading is slow to plan for the thousand columns of a census table, and few of them need it.
     cells = table.arrow(**{field: _loose(table, field, thorough=False) for field in fields}).to_pandas()
     if odd := list(cells.columns[np.isinf(cells).any()]):
         cells[odd] = table.arrow(**{field: _loose(table, field, thorough=True) for field in odd}).to_pandas()
-    unread = np.isinf(cells)
+    unread = cells.abs() > MAX_NUMBER
     numbers, counts = cells.mask(unread | cells.isin(values.CENSUS_CODES)), unread.sum()
     return {field: (column, int(counts[field])) for field, column in numbers.items()}
 

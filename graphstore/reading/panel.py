@@ -8,6 +8,7 @@ from graphstore.ledger import Ledger
 from graphstore.reading import geoids, periods, records, values
 from graphstore.reading.files import Source
 from graphstore.reading.headers import AREA, Fields
+from graphstore.reading.limits import MAX_NUMBER
 from graphstore.reading.options import ReadOptions
 from graphstore.reading.tables import Table, read_tables
 
@@ -34,7 +35,7 @@ def read_panel(sources: Sequence[Source], options: ReadOptions, ledger: Ledger, 
 
 
 def _read_file(table: Table, options: ReadOptions, ledger: Ledger, block_groups: pd.Index) -> pd.DataFrame:
-    devices = values.number(table, "devices", 0)
+    devices = values.number(table, "devices", 0, MAX_NUMBER)
     rows = table.arrow(
         id=values.identifier(table, "id"), period=periods.expression(table, "id", options), devices=devices
     )

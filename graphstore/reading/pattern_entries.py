@@ -12,7 +12,6 @@ from graphstore.reading import geoids
 
 CENSORED_AS = 4
 """Vendors leave out a single visitor, and write 2 to 4 as 4."""
-_COUNTY_DIGITS = 5
 
 
 class Entries:
@@ -27,7 +26,7 @@ class Entries:
         us = ids[geoids.is_us(ids, geoids.BLOCK_GROUP_DIGITS)]
         spellings = pd.concat([ids, us[us.str.startswith("0")].str[1:]])
         self._spellings, self._positions = pa.array(spellings), np.append(spellings.index, -1).astype(np.int32)
-        self._counties = pa.array(us.str[:_COUNTY_DIGITS].unique())
+        self._counties = pa.array(geoids.counties(us).unique())
         self._weights = np.random.default_rng(0).uniform(1, 2, len(block_groups))
         self._homes, self._visits, self._stored = scratch / "homes", scratch / "visits", 0
 
@@ -58,7 +57,7 @@ class Entries:
         return pa.table(dict(zip(rows.column_names, rows.columns, strict=True)) | summary).drop(["keys", "counts"])
 
     def _in_our_counties(self, strangers: pa.Array) -> BoolArray:
-        nearby = pc.is_in(pc.utf8_slice_codeunits(strangers, 0, _COUNTY_DIGITS), self._counties)
+        nearby = pc.is_in(pc.utf8_slice_codeunits(strangers, 0, geoids.COUNTY_DIGITS), self._counties)
         if len(strangers) and not self.stranger:
             self.stranger = strangers[max(0, pc.index(nearby, True).as_py())].as_py()
         return nearby.to_numpy(zero_copy_only=False)

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from analytics import find_gaps, find_lifestyles
+from analytics.access.parameters import COVARIATES
 from graphstore.errors import InputError, MissingDataError
 
 PERIODS = {"before": "2019-04..2019-06", "after": "2020-04..2020-06"}
@@ -67,14 +68,16 @@ def test_flows_of_individuals_are_per_sampled_resident_and_keep_their_number(tow
 
 def test_a_behaviours_mean_weight_is_an_outcome_by_name_or_index(town):
     city = town.city
-    find_lifestyles(city, k=4, restarts=1)
+    find_lifestyles(city, k=4, restarts=1, name="four")
     name = city.nodes("Behavior").set_index("index")["name"][2]
-    found = find_gaps(city, outcome=[f"lifestyle:{name}", "lifestyle:2"], treatment="female_ratio")
-    means = city.read("User", "lifestyle")[2].groupby(city.people()["block_group"]).mean()
+    found = find_gaps(city, outcome=[f"lifestyle:{name}", "lifestyle:2"], treatment="female_ratio", lifestyles="four")
+    means = city.read("User", "lifestyle_four")[2].groupby(city.people()["block_group"]).mean()
     np.testing.assert_allclose(city.read("CBG", "outcome_lifestyle_2"), means, atol=1e-6)
     assert found.effects["estimate"].count() == 2 and found.effects["estimate"].nunique() == 1
     with pytest.raises(InputError, match="no behaviour 'Nightlife'"):
-        find_gaps(city, outcome="lifestyle:Nightlife")
+        find_gaps(city, outcome="lifestyle:Nightlife", lifestyles="four")
+    with pytest.raises(MissingDataError, match="give --lifestyles four"):
+        find_gaps(city, outcome="lifestyle:2")
 
 
 def test_an_effect_without_an_estimate_gets_a_note_and_no_node(village):
@@ -114,3 +117,20 @@ def test_a_city_without_flows_still_has_gaps_in_its_own_columns_and_names_what_i
     assert any("lack disability_ratio" in note for note in found.notes)
     with pytest.raises(MissingDataError, match="has no flows"):
         find_gaps(city)
+    city.write("CBG", "huge", village.truth.areas["id"], village.truth.areas["income"] * 1e200)
+    with pytest.raises(InputError, match=r"up to 1e\+30.*huge"):
+        find_gaps(city, outcome="huge")
+
+
+def test_a_table_that_reaches_beyond_the_polygons_changes_no_result(city, village):
+    areas = village.truth.areas.assign(households=400)
+    city.load_areas(areas)
+    alone = find_gaps(city, outcome="density")
+    table = areas[["id", "population", "households", *COVARIATES]]
+    county = table.assign(id=[f"{table['id'][0][:5]}9{number:05}1" for number in table.index], income=1e6)
+    ledger = city.load_areas(pd.concat([table, county, county.assign(id="06037" + county["id"].str[5:])]))
+    found = find_gaps(city, outcome="density")
+    assert len(city.areas()) == ledger.rows_kept == 2 * len(areas)
+    pd.testing.assert_frame_equal(found.effects, alone.effects)
+    pd.testing.assert_frame_equal(found.description, alone.description)
+    assert found.description.set_index("measure").at["households", "mean"] == 400

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from graphstore.errors import InputError
+from graphstore.errors import InputError, MissingDataError
 
 A, B = "360610001001", "360610001002"
 
@@ -41,6 +41,15 @@ def test_another_count_needs_replace(city):
 def test_a_panel_of_another_geography_is_refused(city):
     with pytest.raises(InputError, match="2010 against 2020"):
         city.load_panel(summary(3, {"360619999001": 5}))
+
+
+def test_a_panel_without_populations_names_what_is_missing(new_city):
+    city = new_city()
+    city.load_areas(pd.DataFrame({"id": [A], "income": 1}))
+    city.load_panel(summary(3, {A: 100}))
+    city.load_patterns(pd.DataFrame({"cbg": [A], "poi": "gym", "visits": 3}))
+    with pytest.raises(MissingDataError, match="no population"):
+        city.flows()
 
 
 def test_a_monthly_panel_scales_a_week_and_an_area_without_devices_is_left_out(city):

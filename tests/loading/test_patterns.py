@@ -87,6 +87,29 @@ def test_a_parents_children_count_once_and_weeks_add_up_into_named_periods(city)
         city.flows(period="2019")
 
 
+@pytest.mark.parametrize(
+    ("visits", "own"),
+    [
+        ({"airport": 100, "hall": 30, "cafe": 10}, {"airport": 70, "hall": 20, "cafe": 10}),
+        ({"airport": 100, "cafe": 10}, {"airport": 90, "cafe": 10}),
+        ({"airport": 100, "hall": 4, "cafe": 10}, {"airport": 90, "cafe": 10}),
+        ({"airport": 100, "hall": 30}, {"airport": 70, "hall": 30}),
+        ({"hen": 5, "egg": 5}, {"hen": 5, "egg": 5}),
+    ],
+)
+def test_a_visit_counts_once_in_nested_places_whichever_of_them_a_period_lacks(city, visits, own):
+    parents = {"hall": "airport", "cafe": "hall", "hen": "egg", "egg": "hen"}
+    city.load_places(pd.DataFrame({"id": list(parents), "parent": list(parents.values()), "category": "Shops"}))
+    city.load_patterns(pd.DataFrame({"cbg": A, "poi": list(visits), "visits": list(visits.values())}))
+    assert exported(city) == {(A, place): count for place, count in own.items()}
+
+
+def test_a_period_that_the_flows_do_not_fill_gets_a_note(city):
+    city.load_patterns(ROWS)
+    assert "has 31 days, but the flows that stand for it cover 14" in city.flows(period="2020-03").notes[-1]
+    assert city.flows(period="2020-03-01..2020-03-16").notes == city.flows().notes
+
+
 def test_each_period_is_scaled_by_its_own_residents_per_device(city):
     city.load_panel(
         pd.DataFrame({"id": [A, A, B, C], "devices": [100, 50, 200, 5], "period": [FIRST, SECOND, FIRST, FIRST]})

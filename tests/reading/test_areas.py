@@ -20,6 +20,7 @@ ACS = {(table, line): line if line > 1 else 1000 for table, last in LINES.items(
 ACS |= {("B19025", 1): 60_000_000, ("B19013", 1): 52_000}
 FEATURES = {
     "population": 1000,
+    "households": 1000,
     "female_ratio": 0.026,
     "young_ratio": 0.025 + 0.145,
     "old_ratio": 0.172 + 0.364,
@@ -113,6 +114,24 @@ def test_a_table_of_another_census_is_refused_but_more_rows_of_the_same_table_ar
     assert len(read("areas", counts, counts.assign(id=new)).rows) == 7
     with pytest.raises(InputError, match=r"Only 25%.*2010 against 2020"):
         read("areas", counts, pd.DataFrame({"id": new, "rent": 1}))
+
+
+@pytest.mark.parametrize("location", [{"geometry": SQUARE.wkt}, {"latitude": 34.05, "longitude": -118.25}])
+def test_a_states_tables_are_cut_down_to_the_counties_of_the_citys_locations(read, location):
+    located = pd.DataFrame({"id": [AREA]} | location)
+    state = pd.DataFrame({"id": [AREA, "060371234002", "060750101001", "060590011011"], "population": 5})
+    tracts = pd.DataFrame({"id": [AREA[:11], "06075010100"], "obesity": 20})
+    found = read("areas", state[:3], state[3:], tracts, located)
+    assert (list(found.rows.index), list(found.tracts.index)) == ([AREA, "060371234002"], [AREA[:11]])
+    assert list(found.ledger.dropped.values()) == [3]
+    with pytest.raises(InputError, match="another city"):
+        read("areas", located, state[2:])
+
+
+@pytest.mark.parametrize("name", ["income", "rent"])
+def test_a_number_too_large_to_square_is_refused_with_its_row(read, name):
+    with pytest.raises(InputError, match=r"row 2.*to 1e\+30"):
+        read("areas", pd.DataFrame({"id": list("abc"), name: [1, 1e200, 2]}))
 
 
 def projected(crs):
