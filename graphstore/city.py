@@ -135,9 +135,9 @@ class City:
     ) -> pd.DataFrame:
         """Block groups or tracts by id, with the named numeric properties, or with all that were loaded."""
         label = _area_label(level)
-        names = self.loaded_columns(label) if columns is None else list(columns)
-        if columns is None:
-            self.area_columns(level)
+        names = (
+            self.area_columns(level) if columns is None else [columns] if isinstance(columns, str) else list(columns)
+        )
         return self._with_shapes(geometry, lambda **more: tables.read_areas(self, label, names, **more))
 
     def area_columns(self, level: str = "block_group") -> list[str]:

@@ -60,7 +60,10 @@ class Connection:
         """Run a user's statement. The server itself refuses writes unless `write` is set."""
         mode = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
         with self._session(mode, users_own=True) as session:
-            result = session.run(text, dict(parameters))
+            try:
+                result = session.run(text, dict(parameters))
+            except (ValueError, TypeError, OverflowError) as error:
+                raise InputError(f"The query or one of its parameters cannot be sent to Neo4j: {error}.") from None
             return list(result.keys()), [_plain(record) for record in result]
 
     @contextmanager

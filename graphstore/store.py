@@ -98,7 +98,7 @@ class Store:
             if query not in library():
                 raise InputError(f"There is no query {query!r}. {nearest_name(query, library())}")
             query, parameters = library()[query].text, library()[query].bind(parameters)
-            self.require(parameters["city"])
+            self.require(str(parameters["city"]))
         else:
             self.journal.recover(None, locked=False)
         return self.connection.ask(query, parameters, write=write)

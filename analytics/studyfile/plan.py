@@ -59,7 +59,7 @@ class _Document:
     defaults: dict[str, Any]
 
     def task(self, section: str, entry: dict[str, Any]) -> Task:
-        head = {"load": _Load, "report": _Report}.get(section, _Place)
+        head = _Load if section == "load" else _Report if section == "report" else _Place
         model = _model(section, entry)
         for name in entry:
             if name not in head.model_fields and name not in model.model_fields:

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 PAGE_NODES = 50_000
 PAGE_VECTORS = 10_000
-HANDLE = " handle"
-"""The column of Neo4j's internal ids. No loaded name starts with a space."""
+HANDLE = "\0handle"
+"""The column of Neo4j's internal ids. No property's name can hold a null character."""
 
 
 def _pages(city: "City", label: str, names: list[str], page: int) -> Iterator[Row]:

@@ -46,6 +46,9 @@ def load_areas(city: "City", sources: Sequence[Source], options: LoadOptions) ->
 def _merged(city: "City", label: str, stored: pd.DataFrame, given: pd.DataFrame, replace: bool) -> pd.DataFrame:
     results = {topic for claim in read_claims(city.store.connection, city.name) for topic in claim.properties}
     for name in given.columns.difference(_SHAPE):
+        if "\0" in name:
+            # Neo4j would refuse it only as it is written, when a journalled load can no longer be undone.
+            raise InputError(f"The column {name!r} has a null character in its name. Rename it.")
         if name in schema.OWN_PROPERTIES or name.startswith(schema.RESULT_PREFIXES) or f"{label}.{name}" in results:
             raise InputError(f"The column {name!r} has the name of one of urbangraph's own properties. Rename it.")
     known = given_values(stored)

@@ -32,7 +32,7 @@ class Change:
         self.topics: set[str] = set()
         """What differs: `Label` for a set of nodes, `Label.property`, or a link's topic."""
         self._stored = city.properties()
-        self.properties = self._stored | {"timezone": city.timezone} if city.timezone else dict(self._stored)
+        self.properties: dict[str, Any] = self._stored | ({"timezone": city.timezone} if city.timezone else {})
         """The City's properties as they will be."""
         self._steps: list[Iterable[Step]] = []
 

@@ -41,14 +41,20 @@ class Output:
         derivable = label in schema.AREA_LABELS.values() and name in _AREA_VALUES
         if derivable or name in schema.OWN_PROPERTIES or name in self.city.loaded_columns(label):
             raise InputError(f"{label}.{name} is for loaded data, which a result may not overwrite. Use another name.")
-        ids, values = _text_ids(ids), np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)
+        try:
+            ids = _text_ids(ids)
+            values = _in_order_of(ids, values)
+        except (TypeError, ValueError):
+            raise InputError(
+                f"{name} needs a list of ids, and one value or one vector of one length for each."
+            ) from None
         if ids.has_duplicates:
             raise InputError(f"{name} has two values for {label} {ids[ids.duplicated()][0]!r}.")
         if values.ndim not in (1, 2) or len(values) != len(ids):
             raise InputError(f"{name} needs one value or one vector for each of {len(ids):,} ids, not {values.shape}.")
         if values.ndim == 2:
             values = _vectors(name, values)
-        elif values.dtype.kind == "u" and values.max(initial=0) >= 2**63:
+        elif values.dtype.kind in "uO" and any(isinstance(v, int) and abs(v) >= 2**63 for v in values.tolist()):
             raise InputError(f"{name} has whole numbers beyond 63 bits.")
         elif pd.api.types.infer_dtype(values) not in _SCALARS:
             raise InputError(f"{name} must be numbers or text, or a 2-D array of vectors.")
@@ -96,6 +102,15 @@ class Output:
 
 def _text_ids(ids: Any) -> pd.Index:
     return pd.Index(np.asarray(ids, dtype=object) if not isinstance(ids, pd.Index) else ids).astype("str")
+
+
+def _in_order_of(ids: pd.Index, values: Any) -> np.ndarray:
+    """Values go by position, unless they are labelled with these same ids."""
+    if isinstance(values, pd.Series | pd.DataFrame):
+        labels = values.index
+        if not labels.equals(ids) and labels.is_unique and ids.isin(labels).all():
+            values = values.loc[ids]
+    return np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)
 
 
 def _vectors(name: str, values: np.ndarray) -> np.ndarray:

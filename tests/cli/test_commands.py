@@ -43,6 +43,8 @@ def test_an_error_is_one_message_on_standard_error_and_a_failing_exit(cli, city)
         (["load", "visits", "a.csv", "--city", "a", "--timezone", "../../etc/passwd"], "time zone"),
         (["query", "overveiw"], "Did you mean 'overview'"),
         (["query", "MATCH ("], "refused the query"),
+        (["query", ""], "empty query"),
+        (["query", "RETURN $x", "--param", f"x=[{2**70}]"], "cannot be sent"),
     ],
 )
 def test_a_bad_argument_is_named(command, arguments, message):

@@ -40,6 +40,13 @@ def test_vectors_are_stored_as_float32_that_cypher_can_compare(town):
     assert found.iloc[0].tolist() == [float(np.float32(0.1)), pytest.approx(1), ["User.embedding_mine"]]
 
 
+def test_values_that_are_labelled_with_the_ids_go_by_label_and_others_by_position(city):
+    city.load_people(pd.DataFrame({"user": ["0", "1"]}))
+    for labels, expected in ((["0", "1"], [5, 6]), ([0, 1], [6, 5])):
+        city.write("User", "x", ["1", "0"], pd.Series([5, 6], labels))
+        assert city.read("User", "x").tolist() == expected
+
+
 def test_a_run_replaces_its_own_keys_whole_and_no_others(store, town):
     first = group(town, {"a": ["ann", "bob"], "b": ["cy"]})
     group(town, {"a": ["cy"]}, seed=1)
@@ -90,6 +97,9 @@ def test_erasing_a_person_makes_their_runs_stale(store, town):
         ("User", "x", ["ann"], [[1, np.nan]], "infinite or missing"),
         ("User", "x", ["ann"], np.ones((1, 5000)), "4,096"),
         ("User", "x", ["ann"], [{"a": 1}], "numbers or text"),
+        ("User", "x", ["ann", "bob"], [[1, 2], [3]], "one length"),
+        ("User", "x", "ann", [1], "list of ids"),
+        ("User", "x", ["ann"], [2**70], "63 bits"),
         ("User", "id", ["ann"], ["b"], "loaded data"),
         ("CBG", "white_ratio", [WEST], [1], "loaded data"),
         ("Tract", "old_ratio", [WEST[:11]], [1], "loaded data"),

@@ -4,10 +4,10 @@ import time
 import pytest
 
 import graphstore
-from graphstore import ServerError
+from graphstore import InputError, ServerError
 from graphstore.writing.journal import Step
 from graphstore.writing.steps import city_step
-from tests.graphs import load_town, snapshot, town_visits, visits
+from tests.graphs import load_town, snapshot, town_areas, town_visits, visits
 
 RENAME = "MATCH (p:Location {city: $city, id: $id}) SET p.name = 'changed'"
 
@@ -98,3 +98,9 @@ def test_a_command_that_has_lost_its_lock_cannot_commit(store, city):
         store.rows("TERMINATE TRANSACTIONS $ids", ids=[row["transactionId"] for row in idle])
         city.load_visits(visits(("ann", "cafe", "2021-03-03 09:00")))
     assert snapshot(city, history=True) == before
+
+
+def test_a_column_that_neo4j_would_refuse_never_reaches_the_journal(city, in_parts):
+    with pytest.raises(InputError, match="null character"):
+        city.load_areas(town_areas().assign(**{"a\0b": 1.5}))
+    assert leftovers(city) == 0
