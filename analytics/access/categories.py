@@ -9,12 +9,13 @@ import pandas as pd
 from graphstore.errors import InputError, MissingDataError, nearest_name
 
 MOST_VISITED = 4
+CATEGORY_LEVELS = ("category", "parent_category")
 NAICS_RANGE = re.compile(r"([0-9]{2,6})(?:-([0-9]{2,6}))?")
 
 
 @dataclass(frozen=True)
 class Group:
-    """The POIs with one of these categories, or whose NAICS code begins with one of `naics` but none of `excluded`."""
+    """The POIs in one of these categories, at either level, or with a NAICS prefix in `naics` but not `excluded`."""
 
     name: str
     categories: tuple[str, ...] = ()
@@ -23,7 +24,7 @@ class Group:
 
     def holds(self, pois: pd.DataFrame) -> pd.Series:
         codes = pois["naics"].astype("str").fillna("").str
-        return pois["category"].isin(self.categories) | (
+        return pois.filter(CATEGORY_LEVELS).isin(self.categories).any(axis=1) | (
             codes.startswith(self.naics) & ~codes.startswith(self.excluded)
         )
 
@@ -40,7 +41,8 @@ def choose_groups(definitions: Sequence[str], pois: pd.DataFrame) -> tuple[list[
     """The groups that the user defines, or the default ones, with notes. `pois` has category, naics and visits."""
     visited = pois[pois["visits"] > 0]
     if definitions:
-        groups = [_parse(text, set(pois["category"].dropna())) for text in definitions]
+        known = {name for _, names in pois.filter(CATEGORY_LEVELS).items() for name in names.dropna().unique()}
+        groups = [_parse(text, known) for text in definitions]
         if len({slug(group.name) for group in groups}) < len(groups):
             raise InputError("Two categories have the same name, apart from case and punctuation. Rename one.")
         require_visits(groups, visited)

@@ -45,6 +45,8 @@ class Crane(Result):
 def train_crane(city: City, /, **parameters: Any) -> Crane:
     """Embed a city's categories, POIs, block groups and feature levels, and write them back as `embedding_crane`."""
     p = CraneParameters.of(**parameters)
+    if not isinstance(city, City):
+        raise InputError('Give one city, such as store.city("nyc").')
     if p.transfer_from == city.name:
         raise InputError(f"--transfer-from must name another city than {city.name}; `prediction` stays within one.")
     # Only a library that is loaded can be limited to a number of threads.
@@ -134,6 +136,6 @@ def _write_back(out: Output, model: CraneModel, inputs: CityInputs, name: str) -
         ids = ids.where(exists, f"{out.key}:" + ids)
         if not exists.all():
             out.nodes(label, nodes.set_axis(ids)[~exists.to_numpy()])
-        out.set(label, name, ids, vectors)
+        out.set(label, name, ids, vectors.to_numpy())
     out.set("Location", name, model.pois.index, model.pois)
     out.set("CBG", name, model.areas.index, model.areas)

@@ -111,8 +111,9 @@ def _one_level(inputs: CityInputs, level: Level, measures: list[Measure], p: Gap
 def describe(table: AreaTable, outcomes: pd.DataFrame, people: pd.DataFrame) -> pd.DataFrame:
     """The paper's Table 1: the mean over areas of population, households, each feature and each outcome."""
     values = table.frame[list(dict.fromkeys(["population", "households", *table.features]))].dropna(axis=1, how="all")
+    values[outcomes.columns] = outcomes
     # A state's polygons bring areas that the city's tables say nothing of.
-    values = values.assign(**outcomes)[table.frame[table.features].notna().any(axis=1)]
+    values = values[table.frame[table.features].notna().any(axis=1)]
     behind = people.where(outcomes.notna()).sum(min_count=1)
     summary = pd.DataFrame({"mean": values.mean(), "sd": values.std(), "areas": values.count()}).assign(people=behind)
     return summary.reset_index(names="measure")

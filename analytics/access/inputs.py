@@ -16,6 +16,7 @@ from graphstore.errors import InputError, MissingDataError, nearest_name
 from graphstore.export.flows import Flows
 from graphstore.export.networks import Network
 from graphstore.features import MIN_POPULATION
+from graphstore.periods import span
 from graphstore.reading.limits import MAX_NUMBER
 
 LABELS: dict[Level, str] = {"block_group": "CBG", "tract": "Tract"}
@@ -104,9 +105,14 @@ class CityInputs:
 
     @cached_property
     def visits(self) -> AreaVisits:
+        dated = [days for period in self._p.period.values() if (days := span(period))]
+        if len(dated) == 2 and dated[0].overlaps(dated[1]):
+            raise InputError(f"The periods {' and '.join(self._p.period)} share days. Give two that do not overlap.")
         first, *later = self.city.flows_by_period([*self._p.period.values()] or [None], self._p.source)
         network = Network.of(first.table)
         pois = self.city.locations().loc[network.columns].assign(visits=network.matrix.sum(axis=0))
+        if self._p.category:
+            pois["parent_category"] = self.city.read("Location", "parent_category")
         if self._groups:
             require_visits(self._groups, pois[pois["visits"] > 0])
         groups, notes = (self._groups, []) if self._groups else choose_groups(self._p.category, pois)

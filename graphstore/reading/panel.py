@@ -13,7 +13,7 @@ from graphstore.reading.options import ReadOptions
 from graphstore.reading.tables import Table, read_tables
 
 FIELDS = Fields(
-    names={"id": (*AREA, "id"), "devices": ("number_devices_residing",), **periods.NAMES},
+    names={"id": (*AREA, "id"), "devices": ("number_devices_residing",), "region": ("state",), **periods.NAMES},
     required=["id", "devices"],
 )
 
@@ -25,7 +25,7 @@ def read_panel(sources: Sequence[Source], options: ReadOptions, ledger: Ledger, 
         rows = _read_file(table, options, ledger, block_groups)
         inside = rows["id"].isin(block_groups)
         ledger.drop("not a block group of the city", (~inside).sum())
-        frames.append((table.name, rows[inside]))
+        frames.append((table.name, _over_regions(rows[inside], table.name, ledger)))
         seen = seen.union(rows["id"].unique())
     matched = block_groups.isin(seen).sum()
     geoids.check_join(matched, min(len(seen), len(block_groups)), "the panel's block groups")
@@ -34,10 +34,18 @@ def read_panel(sources: Sequence[Source], options: ReadOptions, ledger: Ledger, 
     return records.agree(frames, ["id", "period"], ledger)["devices"]
 
 
+def _over_regions(rows: pd.DataFrame, file: str, ledger: Ledger) -> pd.DataFrame:
+    """A block group that one file lists under several states has the devices of all of them."""
+    devices = records.agree([(file, rows)], ["id", "period", "region"], ledger)["devices"]
+    return devices.groupby(["id", "period"]).sum().reset_index()
+
+
 def _read_file(table: Table, options: ReadOptions, ledger: Ledger, block_groups: pd.Index) -> pd.DataFrame:
-    devices = values.number(table, "devices", 0, MAX_NUMBER)
     rows = table.arrow(
-        id=values.identifier(table, "id"), period=periods.expression(table, "id", options), devices=devices
+        id=values.identifier(table, "id"),
+        period=periods.expression(table, "id", options),
+        region=f"lower(coalesce({values.text(table, 'region')}, ''))",
+        devices=values.number(table, "devices", 0, MAX_NUMBER),
     )
     rows = records.with_ids(rows.to_pandas(), "id", ledger)
     ledger.drop("no count of devices", rows["devices"].isna().sum())

@@ -80,6 +80,8 @@ def read_patterns(
         for table in read_tables(sources, FIELDS, options, ledger, connection):
             _take_in(table, options, entries)
             described.append(_record(table, ledger))
+            if "homes" not in table:
+                table.note_unused()
             kinds.add((pattern_rows.is_prescaled(table), "homes" in table))
         if len({prescaled for prescaled, _ in kinds}) > 1:
             raise InputError(pattern_checks.MIXED_SCALES)

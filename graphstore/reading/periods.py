@@ -12,7 +12,14 @@ from graphstore.reading import times, values
 from graphstore.reading.options import ReadOptions
 from graphstore.reading.tables import Table
 
-NAMES = {"period": (), "start": ("date_range_start",), "end": ("date_range_end",), "year": (), "month": ()}
+NAMES = {
+    "period": (),
+    "start": ("date_range_start",),
+    "end": ("date_range_end",),
+    "date": (),
+    "year": (),
+    "month": ("mon",),
+}
 UNTIL = " until "
 _UNTIL = f" || '{UNTIL}' || "
 _DAY = r"\d{4}-\d\d-\d\d"
@@ -27,10 +34,10 @@ def expression(table: Table, key: str, options: ReadOptions) -> str:
     """SQL for the period as it is written, for `canonical_names`; empty if there is none. `key` is the id's field."""
     if "period" not in table and "start" in table:
         return _date_range(table, key, options)
-    if "period" not in table and "year" in table and "month" in table:
+    if "period" not in table and "date" not in table and "year" in table and "month" in table:
         written = f"concat_ws('-', {values.identifier(table, 'year')}, {values.identifier(table, 'month')})"
     else:
-        given = next((field for field in ("period", "month", "year") if field in table), "period")
+        given = next((field for field in ("period", "date", "month", "year") if field in table), "period")
         written = rf"regexp_replace({values.identifier(table, given)}, '[T ]00:00:00.*', '')"
     return f"coalesce({written}, '')"
 

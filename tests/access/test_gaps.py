@@ -96,6 +96,7 @@ def test_an_effect_without_an_estimate_gets_a_note_and_no_node(village):
         ({"outcome": "visit_reduction"}, "two periods"),
         ({"outcome": "lifestyle:0"}, "no lifestyles yet"),
         ({"period": {"then": "1990-01..1990-03"}}, "1990"),
+        ({"period": {"all": "2019..2020", "after": "2020"}}, "all and after share days"),
         ({"treatment": "incme"}, "income"),
         ({"treatment": "geometry"}, "must be numbers"),
         ({"covariate": "tract"}, "must be numbers"),
@@ -120,6 +121,16 @@ def test_a_city_without_flows_still_has_gaps_in_its_own_columns_and_names_what_i
     city.write("CBG", "huge", village.truth.areas["id"], village.truth.areas["income"] * 1e200)
     with pytest.raises(InputError, match=r"up to 1e\+30.*huge"):
         find_gaps(city, outcome="huge")
+
+
+def test_a_vendors_top_category_holds_its_sub_categories(city, village):
+    city.load_areas(village.truth.areas)
+    ids, places = village.truth.areas["id"], [("Bar", "Food, Drink"), ("Cafe", "Food, Drink"), ("Gym", "Sport")]
+    rows = [(area, sub, sub, top, 1 + n * (sub == "Gym")) for n, area in enumerate(ids) for sub, top in places]
+    city.load_patterns(pd.DataFrame(rows, columns=["cbg", "poi", "sub_category", "top_category", "visits"]))
+    found = find_gaps(city, category=["Food, Drink"], outcome="share:Food, Drink", treatment="income")
+    shares = found.outcomes.set_index("area")["value"]
+    np.testing.assert_allclose(shares, 2 / (3 + pd.Index(ids).get_indexer(shares.index)))
 
 
 def test_a_table_that_reaches_beyond_the_polygons_changes_no_result(city, village):

@@ -190,3 +190,16 @@ def test_any_damaged_json_is_refused_or_read_as_python_reads_it(read, entries, a
     expected = {("p1", key): float(count) for key, count in parsed.items() if key in (A, B, C) and count}
     assert {key: visits for key, visits in flows(found).items() if key[0] == "p1"} == expected
     assert np.isfinite(found.rows["visits"]).all()
+
+
+def test_equal_visits_on_two_dates_are_no_repeat_and_a_column_that_is_not_read_is_named(read):
+    rows = pd.DataFrame({"cbg": "060371234001", "poi": "a", "visits": 4, "date": ["2020-03-01", "2020-03-02"]})
+    found = read("patterns", rows.assign(hour=9))
+    assert found.rows["visits"].tolist() == [4, 4]
+    assert found.ledger.notes == ["Columns not read: hour."]
+
+
+def test_a_block_group_under_two_states_has_the_devices_of_both(read):
+    rows = pd.DataFrame({"YEAR": 2020, "MON": 3, "REGION": ["ca", "nv", "ca"], "cbg": "060371234001"})
+    rows = rows.assign(devices=[120, 4, 120])
+    assert read("panel", rows, rows.copy()).rows["devices"].to_dict() == {("060371234001", "2020-03"): 124}
