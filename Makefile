@@ -7,7 +7,7 @@ demo: .venv/.installed
 	$(BIN)/urbangraph demo
 
 test: .venv/.installed-test
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: .venv/.installed-lint
 	$(BIN)/ruff check .

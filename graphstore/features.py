@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphstore.arrays import FloatArray, IntArray
+from graphstore.arrays import BoolArray, FloatArray, IntArray
 
 SHARES = (
     "female_ratio",
@@ -18,6 +18,12 @@ SHARES = (
 FEATURES = (*SHARES, "income", "median_income", "density")
 MIN_POPULATION = 100
 LEVELS = 5
+
+
+def in_city(latitudes: FloatArray) -> BoolArray:
+    """A county's table may reach beyond the city's polygons, and its other areas would shift the quantiles."""
+    placed = np.isfinite(latitudes)
+    return placed | (not placed.any())
 
 
 def quantile_levels(values: FloatArray, levels: int = LEVELS) -> IntArray:

@@ -20,6 +20,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Under xdist, keep a folder's tests on one worker, in their order, so that they share their fixtures."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(item.path.relative_to(Path(__file__).parent).parts[0]))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def home(tmp_path_factory):
     """Point everything, child processes included, away from the user's own database."""
@@ -28,6 +35,12 @@ def home(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith(("NEO4J_", "URBANGRAPH_"))]:
             environment.delenv(name)
         environment.setenv("URBANGRAPH_HOME", str(folder))
+        environment.setenv("URBANGRAPH_HEAP_MB", "1536")
+        environment.setenv("URBANGRAPH_PAGE_CACHE_MB", "256")
+        # These servers end before Java's optimising compiler has earned its time.
+        environment.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
+        # A thread that spins while it waits takes the core of another worker.
+        environment.setenv("OMP_WAIT_POLICY", "passive")
         environment.setenv("MPLBACKEND", "Agg")
         yield folder
     if not KEPT_HOME:

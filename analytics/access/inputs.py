@@ -15,7 +15,7 @@ from graphstore.city import City
 from graphstore.errors import InputError, MissingDataError, nearest_name
 from graphstore.export.flows import Flows
 from graphstore.export.networks import Network
-from graphstore.features import MIN_POPULATION
+from graphstore.features import MIN_POPULATION, in_city
 from graphstore.periods import span
 from graphstore.reading.limits import MAX_NUMBER
 
@@ -82,11 +82,9 @@ class CityInputs:
         return table
 
     def _placed(self, areas: pd.DataFrame, level: Level) -> pd.DataFrame:
-        """A county's table may reach beyond the city's polygons, and its other areas would shift the quintiles."""
-        placed = areas["latitude"].notna()
-        if not placed.any():
+        placed = in_city(areas["latitude"].to_numpy())
+        if areas["latitude"].isna().all():
             self.note(f"The {PLURALS[level]} have no coordinates, so the intervals ignore that neighbours are alike.")
-            return areas
         if not placed.all():
             self.note(f"{(~placed).sum():,} {PLURALS[level]} have no polygon or coordinates and are left out.")
         return areas[placed]

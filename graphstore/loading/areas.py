@@ -7,7 +7,7 @@ import pandas as pd
 
 from graphstore import links, schema
 from graphstore.errors import InputError
-from graphstore.features import FEATURES, MIN_POPULATION, quantile_levels
+from graphstore.features import FEATURES, MIN_POPULATION, in_city, quantile_levels
 from graphstore.ledger import Ledger
 from graphstore.loading.change import overlaid, pairs, refuse_conflicts, same_values
 from graphstore.loading.demography import completed, given_values, tract_outlines
@@ -68,7 +68,8 @@ def _write(revision: Revision, label: str, before: pd.DataFrame, after: pd.DataF
 
 def _levels(block_groups: pd.DataFrame) -> pd.DataFrame:
     """A link from each block group to its level of each feature."""
-    peopled = block_groups[~(block_groups["population"] < MIN_POPULATION)].filter(FEATURES)
+    too_small = block_groups["population"] < MIN_POPULATION
+    peopled = block_groups[in_city(block_groups["latitude"].to_numpy(float)) & ~too_small].filter(FEATURES)
     found = [pairs(pd.Series([], dtype="str"))]
     for name, values in peopled.items():
         level = pd.Series(quantile_levels(values.to_numpy(float)), values.index)

@@ -64,7 +64,7 @@ def _tract_totals(block_groups: pd.DataFrame) -> pd.DataFrame:
     weight = block_groups["population"] if block_groups["population"].notna().any() else pd.Series(1.0, tract.index)
     values = block_groups.filter(_AVERAGED)
     means = values.mul(weight, axis=0).groupby(tract).sum() / values.notna().mul(weight, axis=0).groupby(tract).sum()
-    totals = block_groups[["population", "land_area_m2"]].groupby(tract).sum(min_count=1)
+    totals = block_groups.filter(["population", "households", "land_area_m2"]).groupby(tract).sum(min_count=1)
     return means.join(totals).join(block_groups[["latitude", "longitude"]].groupby(tract).mean())
 
 

@@ -106,8 +106,7 @@ def _text_ids(ids: Any) -> pd.Index:
 
 def _in_order_of(ids: pd.Index, values: Any) -> np.ndarray:
     """Values go by position, unless they are labelled with these same ids."""
-    if isinstance(values, pd.Series | pd.DataFrame):
-        labels = values.index
+    if isinstance(values, pd.Series | pd.DataFrame) and pd.api.types.is_string_dtype(labels := values.index):
         if not labels.equals(ids) and labels.is_unique and ids.isin(labels).all():
             values = values.loc[ids]
     return np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)

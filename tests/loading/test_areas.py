@@ -85,3 +85,13 @@ def test_levels_rise_with_the_value_without_gaps_and_equal_values_share_one(valu
 def test_levels_of_distinct_values_are_quintiles():
     values = np.random.default_rng(0).normal(size=500)
     assert np.array_equal(quantile_levels(values), pd.qcut(values, 5, labels=False) + 1)
+
+
+def test_an_area_beyond_the_citys_polygons_has_no_level_and_shifts_none(city):
+    city.load_areas(town_areas())
+    levels = "MATCH (a:CBG {city: $city})-[:HAS_FEATURE]->(f) RETURN a.id, f.id ORDER BY a.id, f.id"
+    before = city.store.rows(levels, city=city.name)
+    beyond = pd.DataFrame({"id": ["360610009001"], "population": 800, "white_ratio": 0.1})
+    city.load_areas(pd.concat([town_areas().drop(columns="geometry"), beyond]))
+    assert len(city.areas()) == 4
+    assert city.store.rows(levels, city=city.name) == before
