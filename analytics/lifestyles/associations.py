@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import pandas as pd
 
 from analytics.lifestyles.parameters import LifestyleParameters
 from analytics.lifestyles.profiles import Profile
-from analytics.lifestyles.regression import Design, NotEstimableError, Regression, regress
+from analytics.lifestyles.regression import Design, Models, NotEstimableError, Regression, regress
 from analytics.lifestyles.summaries import correlations
 
 Question = tuple[str, pd.Series, Design]
@@ -19,7 +18,7 @@ Question = tuple[str, pd.Series, Design]
 @dataclass(frozen=True)
 class Associations:
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
-    models: dict[str, dict[str, Any]] = field(default_factory=dict)
+    models: dict[str, Models] = field(default_factory=dict)
     """statsmodels results, by outcome and model."""
     notes: list[str] = field(default_factory=list)
 

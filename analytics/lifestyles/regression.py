@@ -1,7 +1,8 @@
 """Standardised regressions with city effects, each beside the models that have fewer groups of variables."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -31,44 +32,80 @@ class Design:
 
 
 @dataclass(frozen=True)
+class _Rows:
+    """The rows of a design that lack nothing."""
+
+    y: pd.Series
+    x: pd.DataFrame
+    fixed: pd.DataFrame
+    """City effects and the intercept."""
+    weight: FloatArray
+    cluster: IntArray
+    is_clustered: bool
+
+    @classmethod
+    def of(cls, outcome: pd.Series, design: Design) -> Self:
+        variables = pd.concat(design.groups.values(), axis=1)
+        rows = outcome.notna() & variables.notna().all(axis=1)
+        cluster = np.arange(rows.sum()) if design.cluster is None else pd.factorize(design.cluster[rows])[0]
+        cities = pd.get_dummies(design.city[rows], prefix="city", prefix_sep=" ", drop_first=True, dtype=float)
+        fixed, weight = cities.assign(intercept=1.0), design.weight[rows].to_numpy(dtype=float)
+        return cls(outcome[rows], variables[rows], fixed, weight, cluster, design.cluster is not None)
+
+    def fit(self, terms: list[str]) -> Any:
+        model = WLS(_standardized(self.y), _standardized(self.x[terms]).join(self.fixed), self.weight)
+        errors = ("cluster", {"groups": self.cluster}) if self.is_clustered else ("HC3", None)
+        return model.fit("pinv", *errors, use_t=True)
+
+
+class Models(Mapping[str, Any]):
+    """statsmodels results, fitted again when asked for: each holds its rows four times, which adds up to gigabytes."""
+
+    def __init__(self, outcome: pd.Series, design: Design, terms: dict[str, list[str]]) -> None:
+        self._outcome, self._design, self._terms = outcome, design, terms
+
+    def __getitem__(self, name: str) -> Any:
+        return _Rows.of(self._outcome, self._design).fit(self._terms[name])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._terms)
+
+    def __len__(self) -> int:
+        return len(self._terms)
+
+    def __repr__(self) -> str:
+        return f"Models({', '.join(self)})"
+
+
+@dataclass(frozen=True)
 class Regression:
-    models: dict[str, Any]
-    """statsmodels results: for each group alone, for "both", and for "cities" alone if there are several."""
+    models: Models
+    """For each group alone, for "both", and for "cities" alone if there are several."""
     coefficients: pd.DataFrame
     variance: pd.DataFrame
 
 
 def regress(outcome: pd.Series, design: Design, seed: int) -> Regression:
     """Fit every model to the same rows: those that lack nothing."""
+    rows = _Rows.of(outcome, design)
+    _require_support(rows.y, rows.x, rows.fixed, rows.cluster, design.unit)
     groups = {name: list(frame) for name, frame in design.groups.items() if frame.shape[1]}
-    variables = pd.concat(design.groups.values(), axis=1)
-    rows = outcome.notna() & variables.notna().all(axis=1)
-    y, x, weight = outcome[rows], variables[rows], design.weight[rows].to_numpy(dtype=float)
-    cluster = np.arange(len(y)) if design.cluster is None else pd.factorize(design.cluster[rows])[0]
-    fixed = pd.get_dummies(design.city[rows], prefix="city", prefix_sep=" ", drop_first=True, dtype=float).assign(
-        intercept=1.0
-    )
-    _require_support(y, x, fixed, cluster, design.unit)
+    choices: dict[str, list[str]] = {"cities": []} if rows.fixed.shape[1] > 1 else {}
+    choices |= groups | ({"both": list(rows.x)} if len(groups) > 1 else {})
 
-    fold = np.random.default_rng(seed).permutation(cluster.max() + 1)[cluster] % FOLDS
-    errors = {"cov_type": "HC3"} if design.cluster is None else {"cov_type": "cluster", "cov_kwds": {"groups": cluster}}
-    choices: dict[str, list[str]] = {"cities": []} if fixed.shape[1] > 1 else {}
-    choices |= groups | ({"both": list(x)} if len(groups) > 1 else {})
-    target, terms = _standardized(y), _standardized(x)
-    models = {
-        name: WLS(target, terms[chosen].join(fixed), weight).fit(use_t=True, **errors)
-        for name, chosen in choices.items()
-    }
-
+    fold = np.random.default_rng(seed).permutation(rows.cluster.max() + 1)[rows.cluster] % FOLDS
     group_of = pd.Series({term: name for name, members in groups.items() for term in members})
-    tidy = {
-        name: _tidy(models[name], group_of[chosen], y.std() / x.std()) for name, chosen in choices.items() if chosen
-    }
-    variance = [{"model": name, "r2": fit.rsquared, "r2_cv": _held_out_r2(fit, fold)} for name, fit in models.items()]
+    scale, tidy, variance = rows.y.std() / rows.x.std(), {}, []
+    for name, terms in choices.items():
+        fit = rows.fit(terms)
+        variance.append({"model": name, "r2": fit.rsquared, "r2_cv": _held_out_r2(fit, fold)})
+        if terms:
+            tidy[name] = _tidy(fit, group_of[terms], scale)
+        del fit
     return Regression(
-        models,
+        Models(outcome, design, choices),
         pd.concat(tidy, names=["model", "term"]).reset_index(),
-        pd.DataFrame(variance).assign(rows=len(y), unit=design.unit),
+        pd.DataFrame(variance).assign(rows=len(rows.y), unit=design.unit),
     )
 
 

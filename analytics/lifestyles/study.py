@@ -14,6 +14,7 @@ from analytics.lifestyles.fitting import fit_model
 from analytics.lifestyles.parameters import LifestyleParameters
 from analytics.lifestyles.population import read_population, require_columns
 from analytics.lifestyles.profiles import Profile, profile_city
+from analytics.lifestyles.regression import Models
 from analytics.lifestyles.writing import write_back
 from analytics.result import Result
 from analytics.threads import limited_threads
@@ -34,7 +35,7 @@ class Lifestyles(Result):
     """(City, user) × behaviour."""
     people: pd.DataFrame
     """By city and user: home, entropy, exploration, integration and panel weight."""
-    regressions: dict[str, dict[str, Any]]
+    regressions: dict[str, Models]
     """statsmodels results, by outcome and model."""
 
     def shown(self) -> dict[str, pd.DataFrame]:
@@ -55,8 +56,11 @@ def find_lifestyles(cities: City | Iterable[City], **parameters: Any) -> Lifesty
     with store.running(ANALYSIS, cities, p) as run, limited_threads(p.threads) as threads:
         require_columns(cities, p)
         model = _stored_model(store, p.model) if p.model else None
-        with progress("Reading visits"):
-            populations = [read_population(city, p) for city in cities]
+        populations = []
+        with progress("Reading visits", len(cities) if len(cities) > 1 else None) as advance:
+            for city in cities:
+                populations.append(read_population(city, p))
+                advance(1)
         categories = (
             model.categories if model else most_visited([each.activity for each in populations], p.top_categories)
         )

@@ -1,3 +1,5 @@
+import gc
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -78,3 +80,15 @@ def test_rows_that_cannot_support_a_model_are_refused_with_the_reason():
     for reason, case in cases.items():
         with pytest.raises(NotEstimableError, match=reason):
             regress(*case, 0)
+
+
+def test_a_regression_keeps_no_copy_of_its_rows():
+    y, x, design = make(rows=20_000)
+    regress(y, design, 0)
+    tracemalloc.start()
+    found = regress(y, design, 0)
+    gc.collect()
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert held < x.memory_usage().sum() / 2
+    assert found.models["both"].nobs == len(y)
