@@ -18,6 +18,7 @@ from analytics.report.images import data_uri
 from analytics.report.parameters import ReportParameters
 from analytics.report.studies import STUDIES, Study
 from graphstore.city import City
+from graphstore.collector import paused_collector
 from graphstore.errors import MissingDataError
 from graphstore.ledger import Ledger
 from graphstore.progress import progress
@@ -54,7 +55,8 @@ class Section(NamedTuple):
 def write_report(city: City, out: str | Path, **parameters: Any) -> Path:
     """Write one self-contained HTML file from what the graph holds. The parameters are `ReportParameters`' fields."""
     p, file = ReportParameters.of(**parameters), checked_target(out, (".html", ".htm"))
-    with styled(), progress("Drawing the report"):
+    # Every panel lives until the page is written, so the collector would search them again and again for nothing.
+    with styled(), paused_collector(), progress("Drawing the report"):
         with city.locked():
             results, loads = CityResults(city), city.loads()
             sections = [

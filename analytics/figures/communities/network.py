@@ -6,13 +6,13 @@ lie close together. This figure shows individuals.
 
 import numpy as np
 from matplotlib.collections import LineCollection
+from threadpoolctl import threadpool_limits
 
 from analytics.figures.individuals import mark_people
 from analytics.figures.sheet import Sheet
 from analytics.figures.style import GREY
 from analytics.figures.view import View
 from analytics.figures.wording import label
-from analytics.threads import limited_threads
 from graphstore.errors import MissingDataError
 
 ORDER = 100
@@ -35,7 +35,7 @@ def draw(view: View, sheet: Sheet) -> None:
     layout = TSNE(
         perplexity=min(PERPLEXITY, len(labels) / 3), metric="cosine", init="random", max_iter=STEPS, random_state=seed
     )
-    with limited_threads(1):
+    with threadpool_limits(1):
         # Two people share few locations even in one community; the leading components pool that evidence.
         people = layout.fit_transform(randomized_svd(links, COMPONENTS, random_state=seed)[0])
     shared = links[:, links.sum(axis=0) > 1].tocoo()
