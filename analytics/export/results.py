@@ -54,7 +54,7 @@ class CityResults:
         table = current_table(run, name, self.city.name, person_level=person_level)
         for column in table.columns.intersection(["place", "poi"]) if run.stale and not person_level else ():
             table = table[table[column].isin(self.pois)]
-        return table
+        return table.iloc[:0] if name == "pairs" and not person_level and self._matched_on_people(run) else table
 
     def layers(self, run: RunRecord, name: str) -> dict[str, Values]:
         """What may be shown of a run's property, by tract and then by block group, for the levels that have it."""
@@ -102,6 +102,14 @@ class CityResults:
         sizes = self.homes.join(self.communities(run, method), how="inner").groupby(["tract", "community"]).size()
         largest = sizes[sizes >= MIN_PEOPLE].sort_values(ascending=False, kind="stable").groupby("tract").head(1)
         return largest.reset_index("community")["community"]
+
+    def _matched_on_people(self, run: RunRecord) -> bool:
+        """Whether a run of gaps used another study's result that rests on individuals, such as integration."""
+        used = {name for role in ("outcome", "treatment", "covariate") for name in run.parameters[role]}
+        return any(
+            result.name in used and result.label in AREA_LABELS.values() and self.people(result) is not None
+            for result in self.written
+        )
 
     def _count_name(self, result: Written) -> str:
         run = self.runs[result.run]

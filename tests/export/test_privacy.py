@@ -81,6 +81,14 @@ def test_matched_pairs_of_sampled_people_are_withheld(studied):
     assert len(analytics.export_table(studied.city, "gaps.pairs", person_level=True)) == len(studied.sampled.pairs) > 0
 
 
+@pytest.mark.parametrize("role", ["outcome", "treatment", "covariate"])
+def test_pairs_matched_on_a_result_of_sampled_people_are_withheld(studied, role):
+    results, run = CityResults(studied.city), studied.gaps.run
+    run = replace(run, tables=run.tables | {"pairs": studied.gaps.pairs})
+    assert len(results.table(run, "pairs")) > 0
+    assert results.table(replace(run, parameters=run.parameters | {role: ["integration"]}), "pairs").empty
+
+
 def test_vendor_flows_count_as_aggregated(studied):
     areas = analytics.export_table(studied.city, "areas")
     assert areas["outcome_visits_per_100"].notna().all()

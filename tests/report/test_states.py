@@ -7,7 +7,7 @@ import pytest
 
 import analytics
 from graphstore import InputError, MissingDataError
-from tests.graphs import NORTH, WEST, town_areas
+from tests.graphs import NORTH, WEST, load_town, town_areas
 
 
 def settle(city, people, method="metis", areas=None):
@@ -53,6 +53,14 @@ def test_only_studies_that_ran_appear_and_a_load_makes_them_stale(city, tmp_path
     assert ">Stale<" in html
     assert "theCafe" in html
     assert "theShelter" not in html
+
+
+def test_an_erasure_is_listed_without_the_count_of_that_persons_visits(city, tmp_path):
+    load_town(city)
+    assert "visits erased" in city.erase("ann").counts
+    html = report(city, tmp_path)
+    assert "<h4>Erasure" in html
+    assert "visits erased" not in html
 
 
 def test_a_method_that_was_run_again_appears_once(city, tmp_path):
