@@ -24,6 +24,11 @@ def method_caveats(found: Findings, connected_people: int) -> Iterator[str]:
         yield f"{found.name} leaves out {unplaced:,} people for whom it has no timed visit or no vector."
     if not found.model.finds_k and (count := found.labels.nunique()) < found.p.k:
         yield f"{found.name} fills only {count} of the {found.p.k} communities."
+    if (largest := (found.labels == 0).mean()) > max(1 / 2, 2 / found.labels.nunique()):
+        yield (
+            f"{found.name} puts {largest:.0%} of the people in one community. That raises its affinity, and its "
+            "shuffled baseline with it."
+        )
     if skipped := [k for k in found.p.sweep_k if k > len(found.labels)]:
         yield f"The sweep of {found.name} leaves out k = {min(skipped)} and above: there are fewer people."
     if found.p.suggest_k and found.name not in METHODS:
@@ -51,5 +56,5 @@ def _group_caveats(found: Findings) -> Iterator[str]:
         if min(count[first], count[second]) < MIN_TRACTS:
             yield (
                 f"The contrast of {first} and {second} tracts is not estimable: {count[first]} and {count[second]} "
-                f"have {found.p.min_residents} sampled residents, and each group needs {MIN_TRACTS}."
+                f"of them have at least {found.p.min_residents} sampled residents, and each group needs {MIN_TRACTS}."
             )

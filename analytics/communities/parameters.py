@@ -11,7 +11,9 @@ from analytics.communities import methods
 from analytics.embedding.parameters import EmbeddingParameters
 from graphstore.parameters import Names, Numbers
 
-METHODS = tuple(module.name for module in pkgutil.iter_modules(methods.__path__))
+DEFAULT_METHOD = "deepwalk"
+METHODS = tuple(dict.fromkeys([DEFAULT_METHOD, *(module.name for module in pkgutil.iter_modules(methods.__path__))]))
+"""The default comes first, since a report leads with the first method of a run."""
 WALKING_METHODS = ("deepwalk", "node2vec")
 SUGGESTION_CANDIDATES = (2, 4, 6, 8, 12, 16, 24, 32)
 SUGGESTION_REFITS = 3
@@ -19,7 +21,7 @@ Clusterer = Literal["gmm", "kmeans", "bisecting"]
 
 
 class CommunityParameters(EmbeddingParameters):
-    method: Names = Field(default=("deepwalk",), min_length=1)
+    method: Names = Field(default=(DEFAULT_METHOD,), min_length=1)
     """deepwalk, node2vec, line, locationtrails, bine, lda, metis, graclus, brim, leiden, all,
     or NAME for your own vectors in embedding_NAME."""
     k: int = Field(default=18, ge=2, le=1000)

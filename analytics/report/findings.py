@@ -15,7 +15,8 @@ def of_gaps(view: View) -> Iterator[str]:
         yield "No gap could be estimated from these data."
         return
     firm = tested[tested["q"] < SIGNIFICANCE]
-    compared = f"Comparing like with like among {tested['areas'].max():,.0f} areas shows"
+    sampled = f", with {tested['people'].max():,.0f} sampled residents," * bool(tested["people"].notna().all())
+    compared = f"Comparing like with like among {tested['areas'].max():,.0f} areas{sampled} shows"
     if firm.empty:
         yield f"{compared} no clear gap. That does not rule out gaps too small for these data to show."
         return
@@ -70,9 +71,11 @@ def of_communities(view: View) -> Iterator[str]:
             f"{row['tracts']:,} {'tract' if row['tracts'] == 1 else 'tracts'}."
         )
         if len(scores) > 1:
+            # Chance differs by method: one large community is shared by most neighbours, and most strangers too.
+            low, high = (round(100 * end) for end in (scores["affinity"] - scores["shuffled"]).agg(["min", "max"]))
             yield (
-                f"The {len(scores)} methods put it between {scores['affinity'].min():.0%} and "
-                f"{scores['affinity'].max():.0%}, and {(scores['p'] < SIGNIFICANCE).sum()} of them above chance."
+                f"Across the {len(scores)} methods, sharing exceeds chance by {low} to {high} percentage points, "
+                f"and clearly so for {(scores['p'] < SIGNIFICANCE).sum()} of them."
             )
         yield from _contrasts(view, row["method"])
     else:

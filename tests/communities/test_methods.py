@@ -102,6 +102,10 @@ def test_a_trail_is_one_persons_local_day_in_order():
     assert trails.groupby("trail")["place"].agg(list).tolist() == [[7, 5], [6], [8]]
 
 
+def test_all_methods_start_with_the_default():
+    assert CommunityParameters.of(method="all").method[:1] == CommunityParameters().method
+
+
 def test_what_a_method_lacks_is_named():
     with pytest.raises(MissingDataError, match="Load visits with a time"):
         labels_of("locationtrails", Colocation.of(sparse.csr_array(np.ones((3, 3)))))

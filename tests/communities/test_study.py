@@ -121,6 +121,13 @@ def test_ones_own_vectors_are_clustered_and_left_as_they_are(village):
     assert city.read("User", "embedding_mine").shape == (85, 3)
 
 
+def test_a_community_that_holds_most_people_is_noted(village):
+    city, truth = village
+    city.write("User", "embedding_lopsided", truth.index, np.eye(3)[np.repeat([0, 1, 2], [72, 9, 9])])
+    notes = analytics.find_communities(city, method=["lopsided", "metis"], k=3).notes
+    assert [note.partition(" of ")[0] for note in notes if "in one community" in note] == ["lopsided puts 80%"]
+
+
 def test_one_call_gives_the_sweeps_and_says_who_is_left_out(village):
     sweeps = {"sweep_k": [2, 5, 500], "sweep_window": [2, 3], "suggest_k": True, "stability": 1}
     result = analytics.find_communities(village[0], method=["deepwalk", "lda", "leiden"], **QUICK, **sweeps)

@@ -58,6 +58,9 @@ def test_it_opens_with_the_findings_and_ends_with_ledgers_parameters_and_limits(
     affinity = studied.communities.affinity.iloc[0]
     assert f"share a community {affinity['affinity']:.0%} of the time" in first
     assert f"in {(studied.gaps.effects['q'] < 0.05).sum()} of the {studied.gaps.effects['q'].count()}" in first
+    excess = 100 * studied.communities.affinity.query("network == 'all'").eval("affinity - shuffled")
+    assert f"exceeds chance by {excess.min():.0f} to {excess.max():.0f} percentage points" in first
+    assert first.count("sampled residents, shows") == 1, "only the gaps from individuals' visits rest on a sample"
     assert f"{len(studied.truth.visits):,}" in last
     assert "method: deepwalk, metis, lda" in last
     assert all(study.limit in last for study in STUDIES.values())

@@ -26,6 +26,8 @@ def draw(view: View, sheet: Sheet) -> None:
             lines(sheet, title, by_method, "Number of communities", meaning)
         elif view.has(name):
             sheet.table(title, table[["method", "k", column]])
+    if view.has("k_choice"):
+        sheet.table("Suggested number of communities", view.table("k_choice").query("suggested")[["method", "k"]])
     if view.has("walk_sweep"):
         table = view.table("walk_sweep")
         for setting in ("walks", "walk_length", "window"):
