@@ -106,9 +106,9 @@ def _text_ids(ids: Any) -> pd.Index:
 
 def _in_order_of(ids: pd.Index, values: Any) -> np.ndarray:
     """Values go by position, unless they are labelled with these same ids."""
-    if isinstance(values, pd.Series | pd.DataFrame) and pd.api.types.is_string_dtype(labels := values.index):
-        if not labels.equals(ids) and labels.is_unique and ids.isin(labels).all():
-            values = values.loc[ids]
+    labelled = isinstance(values, pd.Series | pd.DataFrame) and pd.api.types.is_string_dtype(values.index)
+    if labelled and not values.index.equals(ids) and values.index.is_unique and ids.isin(values.index).all():
+        values = values.loc[ids]
     return np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)
 
 
