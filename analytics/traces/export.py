@@ -9,15 +9,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from analytics.traces.tracks import stretches
 from graphstore.errors import InputError
 
 
 def in_order(parts: Iterable[pa.Table]) -> pa.Table:
     """By person and time, however people were shared out. Each person's stays are in one part, and in order there."""
     stays = pa.concat_tables(parts)
-    people = stays["user"].dictionary_encode().combine_chunks()
-    rank = pc.rank(people.dictionary).to_numpy()[people.indices.to_numpy()]
-    return stays.take(np.argsort(rank, kind="stable"))
+    people = stays["user"].combine_chunks()
+    person = people.indices.to_numpy()
+    first = np.flatnonzero(np.r_[len(person) > 0, person[1:] != person[:-1]])
+    by_id = pc.sort_indices(people.dictionary.take(person[first])).to_numpy()
+    first, counts = first[by_id], np.diff(first, append=len(person))[by_id]
+    stays = stays.take(stretches(first, counts))
+    return stays.set_column(0, "user", stays["user"].cast(pa.large_string()))
 
 
 def for_users(stays: pa.Table, timezone: str | None) -> pa.Table:
@@ -25,7 +30,7 @@ def for_users(stays: pa.Table, timezone: str | None) -> pa.Table:
     instant = pa.timestamp("s", timezone or "UTC")
     return pa.table(
         {
-            "user": stays["user"],
+            "user": stays["user"].cast(pa.large_string()),
             "start": stays["start"].cast(instant),
             "end": stays["end"].cast(instant),
             "duration": pc.divide(pc.subtract(stays["end"], stays["start"]), 60.0),

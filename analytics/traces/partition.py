@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -28,7 +27,8 @@ CACHED_PINGS = 250_000
 MAX_SPILLS_PER_PART = 500
 """With more, opening every spill for every part costs more than writing all pings a second time."""
 
-Part = Callable[[], Runs]
+Part = Callable[[], list[Runs]]
+"""Fetches groups of whole people that fit the cache."""
 
 
 def read_parts(
@@ -37,16 +37,19 @@ def read_parts(
     """Read every file. A lone DataFrame stays in memory; all else passes through the workers' folder."""
     if len(files) == 1 and isinstance(files[0], pd.DataFrame) and not p.scheduler:
         batches = list(reader.read(files, len(files[0]) + 1, account, thread_count(p)))
-        return [partial(replace, runs) for runs in cache_sized(runs_of(joined(batches)))] if batches else []
+        return [partial(list, [runs]) for runs in _cache_sized(runs_of(joined(batches)))] if batches else []
     spills, sizes = _spill_all(files, reader, workers, p, account)
     ranges = even_ranges(sizes, p.part_size)
     if len(spills) > MAX_SPILLS_PER_PART:
         return _merged(spills, ranges, workers)
-    return [partial(read_part, spills, slots) for slots in ranges]
+    return [partial(_fetch, spills, slots) for slots in ranges]
 
 
-def cache_sized(runs: Runs) -> list[Runs]:
-    """Groups of whole people that fit the cache."""
+def _fetch(spills: list[Path], slots: range) -> list[Runs]:
+    return _cache_sized(read_part(spills, slots))
+
+
+def _cache_sized(runs: Runs) -> list[Runs]:
     runs, people = by_person(runs)
     sizes = np.diff(bounds_of(runs.stop - runs.first)[people])
     return [runs.take(np.arange(people[some.start], people[some.stop])) for some in even_ranges(sizes, CACHED_PINGS)]
@@ -104,6 +107,6 @@ def _merged(spills: list[Path], ranges: list[range], workers: Workers) -> list[P
     with progress("Grouping pings by person", len(bands)) as advance:
         for band in bands:
             own = list(islice(merged, len(groups)))
-            parts += [partial(read_part, own, slots) for slots in band]
+            parts += [partial(_fetch, own, slots) for slots in band]
             advance(1)
     return parts

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from analytics.traces.parameters import StayParameters, StayRule
-from analytics.traces.partition import Part, cache_sized, read_parts
+from analytics.traces.partition import Part, read_parts
 from analytics.traces.stays import detect_stays
 from analytics.traces.tracks import clean
 from analytics.traces.workers import start_workers
@@ -57,7 +57,7 @@ def _stays_of(
     part: Part, folds: FloatArray, rules: Sequence[StayRule], p: StayParameters
 ) -> tuple[list[pa.Table], Account]:
     account, found = Account(), []
-    for runs in cache_sized(part()):
+    for runs in part():
         tracks = clean(runs, folds, p, account.ledger)
         found.append([detect_stays(tracks, rule) for rule in rules])
     return [pa.concat_tables(stays) for stays in zip(*found, strict=True)], account

@@ -23,7 +23,7 @@ SLOTS = 1 << 16
 
 def write_spill(pings: Pings, folder: Path) -> tuple[Path, IntArray]:
     """The spill's file and its pings per slot."""
-    hashes = pd.util.hash_array(pings.ids.fill_null("").to_numpy(zero_copy_only=False), categorize=False)
+    hashes = pd.util.hash_array(pings.people.ids.fill_null("").to_numpy(zero_copy_only=False), categorize=False)
     slot = (hashes % SLOTS).astype(np.uint16)
     tracks, order = grouped(pings, np.argsort(slot, kind="stable"))
     lists = {name: pa.LargeListArray.from_arrays(tracks.bounds, getattr(tracks, name)) for name in COLUMNS}

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from analytics.traces.tracks import stretches
 from graphstore.arrays import IntArray
 
 SECONDS_PER_PERSON = 1 << 40
@@ -68,7 +69,7 @@ class Timeline:
         first = np.searchsorted(self.start, start, side="right") - 1
         counts = np.searchsorted(self.start, end, side="left") - first
         stay = np.repeat(np.arange(len(stays)), counts)
-        before = np.arange(len(stay)) + np.repeat(first - np.cumsum(counts) + counts, counts)
+        before = stretches(first, counts)
         late = np.maximum(self.end[before] - start[stay], 0)
         early = np.maximum(end[stay] - self.start[before + 1], 0)
         parts = stays.iloc[stay].reset_index(drop=True)

@@ -12,7 +12,7 @@ from analytics.traces.kernels.ordering import scatter, tally
 from analytics.traces.parameters import StayParameters
 from graphstore.arrays import FloatArray, IntArray
 from graphstore.ledger import Ledger
-from graphstore.reading.pings_columns import Pings, pooled
+from graphstore.reading.pings_columns import People, Pings, pooled
 
 COLUMNS = ("time", "latitude", "longitude")
 SHORTEST_MEAN_RUN = 16
@@ -45,43 +45,50 @@ class Tracks:
 
 
 def bounds_of(counts: IntArray) -> IntArray:
-    return np.r_[0, np.cumsum(counts)]
+    return np.concatenate([[0], np.cumsum(counts)])
+
+
+def stretches(first: IntArray, counts: IntArray) -> IntArray:
+    """One after another, the positions from each `first` on, so many of each."""
+    positions = np.repeat(first - bounds_of(counts)[:-1], counts)
+    positions += np.arange(len(positions))
+    return positions
 
 
 def joined(batches: Sequence[Pings]) -> Pings:
     if len(batches) == 1:
         return batches[0]
-    ids = pa.concat_arrays([pings.ids for pings in batches]).dictionary_encode(null_encoding="encode")
-    codes = np.split(ids.indices.to_numpy(), np.cumsum([len(pings.ids) for pings in batches[:-1]]))
-    person = np.concatenate([code[pings.person] for code, pings in zip(codes, batches, strict=True)])
+    people = [pings.people for pings in batches]
+    ids = pa.concat_arrays([some.ids for some in people]).dictionary_encode(null_encoding="encode")
+    codes = np.split(ids.indices.to_numpy(), np.cumsum([len(some.ids) for some in people[:-1]]))
+    person = np.concatenate([code[some.of_each] for code, some in zip(codes, people, strict=True)])
     columns = (np.concatenate([getattr(pings, name) for pings in batches]) for name in COLUMNS)
-    return Pings(ids.dictionary, person, *columns)
+    return Pings(People(ids.dictionary, person), *columns)
 
 
 def grouped(pings: Pings, order: IntArray) -> tuple[Tracks, IntArray]:
-    """A counting sort by person, in the given order of `pings.ids`; and that order without those who have no ping."""
-    counts = tally(pings.person, len(pings.ids))
+    """A counting sort by person, in the given order of their ids; and that order without those who have no ping."""
+    ids, person = pings.people.ids, pings.people.of_each
+    counts = tally(person, len(ids))
     order = order[counts[order] > 0]
     bounds = bounds_of(counts[order])
     first = np.zeros(len(counts), np.int64)
     first[order] = bounds[:-1]
     columns = [getattr(pings, name) for name in COLUMNS]
-    out = [pooled(len(column), column.dtype) for column in columns]
+    out = [pooled(column.shape, column.dtype) for column in columns]
     for column, target in zip(columns, out, strict=True):
-        scatter(column, pings.person, first, target)
-    return Tracks(pings.ids.take(order), bounds, *out), order
+        scatter(column, person, first, target)
+    return Tracks(ids.take(order), bounds, *out), order
 
 
 def runs_of(pings: Pings) -> Runs:
     """The pings as runs. They move only if people's rows are so mixed that the runs would be short."""
-    changes = pings.person[1:] != pings.person[:-1]
-    if np.count_nonzero(changes) * SHORTEST_MEAN_RUN > len(changes):
-        tracks, _ = grouped(pings, np.arange(len(pings.ids)))
+    people, bounds = pings.people, pings.people.bounds
+    if bounds is None or len(people.owners) * SHORTEST_MEAN_RUN > len(pings.time):
+        tracks, _ = grouped(pings, np.arange(len(people.ids)))
         time = np.asarray(tracks.time, np.int64)
         return Runs(tracks.user, tracks.bounds[:-1], tracks.bounds[1:], time, tracks.latitude, tracks.longitude)
-    bounds = np.r_[0, np.flatnonzero(changes) + 1, len(pings.person)]
-    user = pings.ids.take(pings.person[bounds[:-1]])
-    return Runs(user, bounds[:-1], bounds[1:], pings.time, pings.latitude, pings.longitude)
+    return Runs(people.ids.take(people.owners), bounds[:-1], bounds[1:], pings.time, pings.latitude, pings.longitude)
 
 
 def by_person(runs: Runs) -> tuple[Runs, IntArray]:
@@ -93,7 +100,7 @@ def by_person(runs: Runs) -> tuple[Runs, IntArray]:
 def clean(runs: Runs, folds: FloatArray, p: StayParameters, ledger: Ledger) -> Tracks:
     """Each person's pings in order of time, without repeats and jumps. `folds` are as `repeated_hours` gives them."""
     runs, people = by_person(runs)
-    out = np.empty((3, (runs.stop - runs.first).sum()))
+    out = pooled((3, (runs.stop - runs.first).sum()), float)
     columns = [getattr(runs, name).view() for name in COLUMNS]
     for column in columns:
         column.flags.writeable = False  # Some are read-only, and numba would compile again for each mixture.

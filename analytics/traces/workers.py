@@ -1,5 +1,7 @@
 """Who does the work, threads or Dask workers, and the folder through which they exchange pings."""
 
+import asyncio
+import logging
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -79,6 +81,8 @@ def _cluster(address: str, folder: Path) -> Iterator[Workers]:
         client = Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
     except (OSError, ValueError) as error:
         raise ServerError(f"No Dask scheduler answers at {address}: {error}. Check the address.") from None
+    logger = logging.getLogger("distributed.client")
+    logger.addFilter(_is_news)
     try:
         _check_workers(client, folder)
         yield Workers(partial(client.submit, pure=False), folder)
@@ -88,6 +92,13 @@ def _cluster(address: str, folder: Path) -> Iterator[Workers]:
         raise ServerError(f"The Dask scheduler at {address} has gone. Start it, and run this again.") from None
     finally:
         client.close()
+        logger.removeFilter(_is_news)
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """A client that loses its scheduler logs its failure to reconnect, with tracebacks. We have a message for that."""
+    cancelled = record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError)
+    return not (cancelled or record.funcName == "_reconnect")
 
 
 def _check_workers(client: Any, folder: Path) -> None:

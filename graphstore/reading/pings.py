@@ -5,7 +5,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,13 +16,13 @@ from graphstore.ledger import Ledger
 from graphstore.reading import files, headers, locations, values
 from graphstore.reading.headers import TIME, USER, Fields
 from graphstore.reading.pings_batches import arrow_backed, raw_batches
-from graphstore.reading.pings_columns import Converter, Pings
+from graphstore.reading.pings_columns import Converter, People, Pings
 from graphstore.reading.pings_faults import OFF_THE_MAP, is_off_the_map, usable
 from graphstore.reading.pings_options import PingOptions
 from graphstore.reading.pings_tracks import READERS, read_track
 from graphstore.reading.tables import Connection, connect, open_table
 
-File = Path | pd.DataFrame
+File: TypeAlias = Path | pd.DataFrame
 
 _DEVICES = ("cuebiq_id", "caid", "maid", "ad_id", "advertiser_id", "advertising_id", "mobile_id", "device", "grid")
 _WHERE_AND_WHEN = {
@@ -81,7 +81,7 @@ class PingReader:
 
     options: PingOptions
     timezone: str | None
-    gpx_user_from: str
+    gpx_user_from: Literal["file", "folder"]
 
     @classmethod
     def over(cls, found: Sequence[File], options: PingOptions, timezone: str | None) -> Self:
@@ -106,7 +106,7 @@ class PingReader:
     def _read_table(
         self, file: File, name: str, rows: int, own: Account, connection: Connection, pool: Executor
     ) -> Iterator[Pings]:
-        file = arrow_backed(file) if isinstance(file, pd.DataFrame) else file
+        file = arrow_backed(file, pool) if isinstance(file, pd.DataFrame) else file
         with open_table(file, NAMELESS if name else FIELDS, self.options, connection) as table:
             if "latitude" in table and "longitude" in table:
                 table.positions.pop("geometry", None)
@@ -114,7 +114,7 @@ class PingReader:
             with table.explained(), closing(raw_batches(table, file, rows)) as batches:
                 for cells in batches:
                     people = _one_person(name, len(cells)) if name else convert.people(cells["user"], pool)
-                    pings = Pings(*people, convert.seconds(cells["time"]), *convert.position(cells))
+                    pings = Pings(people, convert.seconds(cells["time"], pool), *convert.position(cells))
                     accuracy = convert.numbers("accuracy", cells["accuracy"]) if "accuracy" in table else np.zeros(1)
                     yield usable(pings, accuracy > self.options.max_accuracy_m, own.ledger, pool)
             if is_off_the_map(own.ledger):
@@ -140,14 +140,14 @@ class PingReader:
         return (folder.parent if folder.name == "Trajectory" else folder).name
 
 
-def _one_person(name: str, count: int) -> tuple[pa.Array, np.ndarray]:
-    return pa.array([name]), np.zeros(count, np.int32)
+def _one_person(name: str, count: int) -> People:
+    return People(pa.array([name]), np.zeros(1, np.int32), np.array([0, count]))
 
 
 def _read_track(path: Path, name: str, ledger: Ledger, pool: Executor) -> Iterator[Pings]:
     points = read_track(path)
     time = points["time"].dt.floor("s").dt.as_unit("s").array.asi8
-    pings = Pings(*_one_person(name, len(time)), time, points["latitude"].to_numpy(), points["longitude"].to_numpy())
+    pings = Pings(_one_person(name, len(time)), time, points["latitude"].to_numpy(), points["longitude"].to_numpy())
     if len(time):
         yield usable(pings, np.zeros(1, bool), ledger, pool)
     if is_off_the_map(ledger) and ledger.dropped[OFF_THE_MAP] > 1:

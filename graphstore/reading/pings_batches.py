@@ -1,6 +1,7 @@
 """A table's raw cells in batches. Where they are Arrow's already, they do not pass through DuckDB."""
 
 from collections.abc import Generator, Iterator
+from concurrent.futures import Executor
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from graphstore.arrays import IntArray
 from graphstore.reading import faults
 from graphstore.reading.files import PARQUET
-from graphstore.reading.pings_columns import NO_TIME
+from graphstore.reading.pings_columns import NO_TIME, task_rows
 from graphstore.reading.tables import Table
 
 _SAME_IN_DUCKDB = (
@@ -56,13 +58,17 @@ def _from_parquet(table: Table, path: Path, rows: int) -> Iterator[pa.RecordBatc
             yield pa.record_batch({field: batch[header] for field, header in headers.items()})
 
 
-def arrow_backed(frame: pd.DataFrame) -> pd.DataFrame:
+def arrow_backed(frame: pd.DataFrame, pool: Executor) -> pd.DataFrame:
     """The same cells, with floats and times as Arrow sees them, which spares each later reader a search for blanks."""
     viewed = frame.copy(deep=False)
     for position, (_, column) in enumerate(frame.items()):
         if column.dtype == np.float64:
             viewed.isetitem(position, pd.arrays.ArrowExtensionArray(pa.array(column.to_numpy())))
-        elif isinstance(column.array, pd.arrays.DatetimeArray) and column.array.asi8.min(initial=0) != NO_TIME:
+        elif isinstance(column.array, pd.arrays.DatetimeArray) and not _has_blanks(column.array.asi8, pool):
             ticks = pa.array(column.array.asi8).view(pa.timestamp(column.dt.unit, column.dt.tz and "UTC"))
             viewed.isetitem(position, pd.arrays.ArrowExtensionArray(ticks))
     return viewed
+
+
+def _has_blanks(ticks: IntArray, pool: Executor) -> bool:
+    return NO_TIME in pool.map(np.min, (ticks[rows] for rows in task_rows(len(ticks))))

@@ -4,15 +4,18 @@ The expressions of `values` and `times` define what a cell means. They cost more
 ping, so they run on as few cells as will do: an id once, a time zone once per quarter of an hour.
 """
 
+import math
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import DTypeLike
 
-from graphstore.arrays import FloatArray, IntArray
+from graphstore.arrays import BoolArray, FloatArray, IntArray
 from graphstore.reading import locations, times, values
 from graphstore.reading.options import ReadOptions
 from graphstore.reading.scans import literal
@@ -27,10 +30,29 @@ ROWS_PER_TASK = 500_000
 
 
 @dataclass(frozen=True)
-class Pings:
+class People:
+    """Whose each ping is."""
+
     ids: pa.Array
-    person: IntArray
-    """Each ping's position in `ids`. Two positions may hold the same id."""
+    owners: IntArray
+    """Positions in `ids`, of which two may hold the same id."""
+    bounds: IntArray | None = None
+    """Each owner has the pings from their bound to the next. Without bounds, each has one ping."""
+
+    @cached_property
+    def of_each(self) -> IntArray:
+        return self.owners if self.bounds is None else np.repeat(self.owners, np.diff(self.bounds))
+
+    def where(self, keep: BoolArray) -> "People":
+        if self.bounds is None:
+            return People(self.ids, self.owners[keep])
+        kept = np.add.reduceat(keep, self.bounds[:-1], dtype=np.int64)
+        return People(self.ids, self.owners[kept > 0], np.unique(np.r_[0, np.cumsum(kept)]))
+
+
+@dataclass(frozen=True)
+class Pings:
+    people: People
     time: IntArray
     """Whole UTC seconds."""
     latitude: FloatArray
@@ -58,18 +80,15 @@ class Converter:
         self._cursor.register("cells", pa.table({self._table.column(field): cells}))
         return self._cursor.sql(f"SELECT {self._expressions[field]} FROM cells").to_arrow_table()[0].combine_chunks()
 
-    def people(self, cells: pa.Array, pool: Executor) -> tuple[pa.Array, IntArray]:
-        """The ids as text, null where blank, and each cell's position among them."""
+    def people(self, cells: pa.Array, pool: Executor) -> People:
+        """The ids as text, null where blank."""
         cells = cells.cast(cells.type.value_type) if cells.null_count and pa.types.is_dictionary(cells.type) else cells
-        if pa.types.is_dictionary(cells.type):
-            ids, person = cells.dictionary, cells.indices.to_numpy().astype(np.int32)
-        elif 4 * len(_run_starts(cells[:SAMPLE_ROWS], pool)) < SAMPLE_ROWS:
-            starts = _run_starts(cells, pool)
-            ids, person = _encoded(cells.take(starts))
-            person = np.repeat(person, np.diff(starts, append=len(cells)))
-        else:
-            ids, person = _encoded(cells)
-        return self._evaluate("user", ids), person
+        keys, bounds = cells.indices if pa.types.is_dictionary(cells.type) else cells, None
+        if 4 * len(_run_bounds(keys[:SAMPLE_ROWS], pool)) < SAMPLE_ROWS:
+            bounds = _run_bounds(keys, pool)
+            cells = cells.take(bounds[:-1])
+        cells = cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode(null_encoding="encode")
+        return People(self._evaluate("user", cells.dictionary), cells.indices.to_numpy().astype(np.int32), bounds)
 
     def position(self, cells: pa.RecordBatch) -> list[FloatArray]:
         """Latitude and longitude, from columns of their own or from points."""
@@ -83,12 +102,13 @@ class Converter:
         cells = cells if pa.types.is_floating(cells.type) else self._evaluate(field, cells)
         return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
 
-    def seconds(self, cells: pa.Array) -> IntArray:
+    def seconds(self, cells: pa.Array, pool: Executor) -> IntArray:
         """Whole UTC seconds, and `NO_TIME` where blank."""
         if not pa.types.is_timestamp(cells.type) or cells.null_count:
             return self._each_second(cells)
-        seconds = pooled(len(cells), np.dtype(np.int64))
-        np.floor_divide(cells.view(pa.int64()).to_numpy(), TICKS_PER_SECOND[cells.type.unit], out=seconds)
+        ticks, seconds = cells.view(pa.int64()).to_numpy(), pooled((len(cells),), np.int64)
+        rate = TICKS_PER_SECOND[cells.type.unit]
+        list(pool.map(lambda rows: np.floor_divide(ticks[rows], rate, out=seconds[rows]), task_rows(len(cells))))
         if cells.type.tz:
             return seconds
         first, last = seconds.min() // QUARTER_HOUR_S, seconds.max() // QUARTER_HOUR_S
@@ -103,20 +123,19 @@ class Converter:
         return pc.floor(self._evaluate("time", cells)).cast(pa.int64()).fill_null(NO_TIME).to_numpy()
 
 
-def pooled(size: int, dtype: np.dtype) -> np.ndarray:
+def pooled(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
     """An empty array from Arrow's pool, which hands back memory that is mapped already, as NumPy does not."""
-    return np.frombuffer(pa.allocate_buffer(size * dtype.itemsize), dtype)
+    return np.ndarray(shape, dtype, pa.allocate_buffer(math.prod(shape) * np.dtype(dtype).itemsize))
 
 
-def _run_starts(cells: pa.Array, pool: Executor) -> IntArray:
-    def after(first: int) -> IntArray:
-        some = cells.slice(first, ROWS_PER_TASK + 1)
+def task_rows(count: int) -> list[slice]:
+    return [slice(first, first + ROWS_PER_TASK) for first in range(0, count, ROWS_PER_TASK)]
+
+
+def _run_bounds(cells: pa.Array, pool: Executor) -> IntArray:
+    def within(rows: slice) -> IntArray:
+        some = cells[rows.start : rows.stop + 1]
         changes = pc.not_equal(some[1:], some[:-1]).fill_null(True)
-        return pc.indices_nonzero(changes).to_numpy().astype(np.int64) + first + 1
+        return pc.indices_nonzero(changes).to_numpy().astype(np.int64) + rows.start + 1
 
-    return np.concatenate([[0], *pool.map(after, range(0, len(cells), ROWS_PER_TASK))])
-
-
-def _encoded(cells: pa.Array) -> tuple[pa.Array, IntArray]:
-    encoded = cells.dictionary_encode(null_encoding="encode")
-    return encoded.dictionary, encoded.indices.to_numpy()
+    return np.concatenate([[0], *pool.map(within, task_rows(len(cells))), [len(cells)]])

@@ -1,13 +1,13 @@
 """Pings that cannot be used, whatever the pings around them."""
 
 from concurrent.futures import Executor
-from operator import call
+from functools import partial
 
 import numpy as np
 
 from graphstore.arrays import BoolArray
 from graphstore.ledger import Ledger
-from graphstore.reading.pings_columns import NO_TIME, Pings
+from graphstore.reading.pings_columns import NO_TIME, Pings, task_rows
 from graphstore.reading.polygons import NORTHERNMOST, SOUTHERNMOST
 
 OFF_THE_MAP = "coordinates out of range"
@@ -22,11 +22,12 @@ def is_off_the_map(ledger: Ledger) -> bool:
 def usable(pings: Pings, inaccurate: BoolArray, ledger: Ledger, pool: Executor) -> Pings:
     """The pings without a fault. All are counted as read, and the others as dropped for their first fault."""
     ledger.rows_read += len(pings.time)
-    if not inaccurate.any() and _is_flawless(pings, pool):
+    people, latitude, longitude = pings.people, pings.latitude, pings.longitude
+    suspect = inaccurate.any() or people.ids.null_count
+    if not suspect and all(pool.map(partial(_is_flawless, pings), task_rows(len(latitude)))):
         return pings
-    latitude, longitude = pings.latitude, pings.longitude
     faults = {
-        "no user": pings.ids.is_null().to_numpy(zero_copy_only=False)[pings.person],
+        "no user": people.ids.is_null().to_numpy(zero_copy_only=False)[people.of_each],
         "no time": pings.time == NO_TIME,
         "no coordinates": np.isnan(latitude) | np.isnan(longitude),
         OFF_THE_MAP: (latitude < SOUTHERNMOST) | (latitude > NORTHERNMOST) | (np.abs(longitude) > 180),
@@ -37,13 +38,13 @@ def usable(pings: Pings, inaccurate: BoolArray, ledger: Ledger, pool: Executor) 
     for reason, faulty in faults.items():
         ledger.drop(reason, int(np.count_nonzero(keep & faulty)))
         keep &= ~faulty
-    return Pings(pings.ids, pings.person[keep], pings.time[keep], latitude[keep], longitude[keep])
+    return Pings(people.where(keep), pings.time[keep], latitude[keep], longitude[keep])
 
 
-def _is_flawless(pings: Pings, pool: Executor) -> bool:
+def _is_flawless(pings: Pings, rows: slice) -> bool:
     """What the extremes alone can tell; they are NaN if any cell is."""
-    extremes = pings.latitude.min, pings.latitude.max, pings.longitude.min, pings.longitude.max, pings.time.min
-    south, north, west, east, earliest = pool.map(call, extremes)
+    latitude, longitude = pings.latitude[rows], pings.longitude[rows]
+    south, north, west, east = latitude.min(), latitude.max(), longitude.min(), longitude.max()
     in_range = south >= SOUTHERNMOST and north <= NORTHERNMOST and west >= -180 and east <= 180
     holds_origin = south <= 0 <= north and west <= 0 <= east
-    return bool(in_range and not holds_origin and not pings.ids.null_count and earliest != NO_TIME)
+    return bool(in_range and not holds_origin and pings.time[rows].min() != NO_TIME)

@@ -1,5 +1,6 @@
 """The stays do not depend on how the pings are shared out, nor on who works on them."""
 
+import logging.handlers
 import os
 import signal
 import socket
@@ -14,10 +15,13 @@ from hypothesis import strategies as st
 
 from analytics import find_stays
 from analytics.traces import partition, workers
+from analytics.traces.parameters import StayParameters
 from graphstore.errors import InputError, ServerError
+from graphstore.reading import pings_columns
 from tests.traces.trips import crowd
 
 PINGS = crowd(people=30)
+LOOPBACK = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
 
 
 def scattered(folder, files, seed=0):
@@ -67,8 +71,7 @@ def test_no_ping_is_left_in_the_working_folder(tmp_path):
 @pytest.fixture(scope="module")
 def cluster():
     find_stays(PINGS[::2], PINGS[1::2])  # The workers then find the kernels compiled.
-    options = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": None, "silence_logs": 50}
-    with LocalCluster(n_workers=3, threads_per_worker=1, memory_limit=None, **options) as cluster:
+    with LocalCluster(n_workers=3, threads_per_worker=1, memory_limit=None, silence_logs=50, **LOOPBACK) as cluster:
         yield cluster
 
 
@@ -115,3 +118,31 @@ def test_a_scheduler_that_does_not_answer_gets_a_message(monkeypatch):
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(ServerError, match="No Dask scheduler answers"):
             find_stays(PINGS, scheduler=f"tcp://127.0.0.1:{deaf.getsockname()[1]}")
+
+
+def test_a_scheduler_that_goes_away_gets_one_message_and_no_traceback(monkeypatch):
+    monkeypatch.setattr(workers, "CONNECT_TIMEOUT_S", 2)
+    log = logging.handlers.BufferingHandler(100)
+    log.setLevel(logging.ERROR)
+    monkeypatch.setattr(logging.getLogger("distributed.client"), "handlers", [log])
+    with LocalCluster(n_workers=1, processes=False, protocol="tcp", **LOOPBACK) as cluster:
+
+        def lose_scheduler():
+            with workers.start_workers(StayParameters(scheduler=cluster.scheduler_address)) as started:
+                cluster.close()
+                list(started.results([os.getpid]))
+
+        with pytest.raises(ServerError, match="has gone"):
+            lose_scheduler()
+    assert not log.buffer
+
+
+@pytest.mark.parametrize("kind", ["str", "category"])
+def test_a_frame_in_several_tasks_gives_the_same_stays_although_whole_runs_are_dropped(monkeypatch, kind):
+    poor = PINGS["user"].isin(PINGS["user"].unique()[::7]) | (np.arange(len(PINGS)) % 50 == 0)
+    expected = find_stays(PINGS[~poor].sample(frac=1, random_state=0))
+    monkeypatch.setattr(pings_columns, "ROWS_PER_TASK", 97)
+    pings = PINGS.astype({"user": kind})
+    pd.testing.assert_frame_equal(find_stays(pings.assign(accuracy=500.0 * poor)), expected)
+    pd.testing.assert_frame_equal(find_stays(pings.assign(time=pings["time"].mask(poor))), expected)
+    assert len(expected) > 200

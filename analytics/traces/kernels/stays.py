@@ -74,7 +74,7 @@ def _grow(
     return len(time)
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, fastmath={"nnan", "nsz"})  # So that min and max are one instruction each.
 def _obvious_run(
     time: FloatArray,
     latitude: FloatArray,
@@ -129,13 +129,15 @@ def find_runs(
     dwell_s: float,
     gap_s: float,
     area_m2: float,
+    runs: IntArray,
+    centres: FloatArray,
+    rim: Points,
 ) -> tuple[IntArray, FloatArray]:
     """Each stay's person, first ping and last ping, and its latitude and longitude.
 
-    Person p has the pings from `bounds[p]` to `bounds[p + 1]`. An infinite area gives the diameter rule.
+    Person p has the pings from `bounds[p]` to `bounds[p + 1]`. An infinite area gives the diameter rule. The last
+    three arguments are room to work in: three and two rows of half as many columns as pings, and a point a ping.
     """
-    runs, centres = np.empty((3, len(time) // 2), np.int64), np.empty((2, len(time) // 2))
-    rim = np.empty(len(time), np.complex128)
     found, by_hull = 0, area_m2 < math.inf
     for person in range(len(bounds) - 1):
         first, due, end = bounds[person], bounds[person], bounds[person + 1]
