@@ -138,7 +138,7 @@ def test_a_bad_byte_far_into_a_file_is_found(read, write):
         ("a.csv", b"who,place\nann,1\n", "no column for 'user'.*--column user="),
         ("a.csv", b"user,User,place\nann,bo,1\n", "both 'user' and 'User'"),
         ("a.csv", b'Title\nuser,place,duration\n\nann,"x\ny",5\nbo,2,long\n', "row 5: 'long' in column 'duration'"),
-        ("a.csv.gz", gzip.compress(b"user,place\n" + b"ann,1\n" * 99)[:-9], "Check that it is whole"),
+        ("a.csv.gz", gzip.compress(b"user,place\n" + b"ann,1\n" * 99, mtime=0)[:-9], "Check that it is whole"),
         *[(f"a.{kind}", b"user,place\n", "cannot be read") for kind in ("parquet", "xlsx", "zip", "gpkg", "json")],
     ],
 )
