@@ -17,11 +17,13 @@ from analytics.traces.pipeline import stays_by_part
 from analytics.traces.sensitivity import sensitivity_table, variants_of
 from analytics.traces.visits import Visits, made_from_stays, visits_from_stays
 from graphstore.clock import checked_zone
+from graphstore.errors import InputError
 from graphstore.geography import locate_checked
 from graphstore.ledger import Ledger
 from graphstore.loading.options import HomeRule
 from graphstore.progress import progress
 from graphstore.reading.files import Source
+from graphstore.reading.pings import ping_files
 
 if TYPE_CHECKING:
     from graphstore.city import City
@@ -54,6 +56,7 @@ def load_pings(city: "City", *sources: Source, **parameters: Any) -> Ledger:
     """Load the stays in pings as visits, whole or not at all. The pings themselves remain in their files."""
     p, ledger, timezone = PingParameters.of(**parameters), Ledger("pings"), city.require_timezone()
     with city.locked():
+        _refuse_other_thresholds(city, sources, p)
         home_rule = _home_rule(city, p)
         stays = in_order(_stays(sources, timezone, p, ledger))
         with progress("Matching stays to places"):
@@ -91,6 +94,20 @@ def _stays(
         yield stays
     if "stays" not in ledger.counts:
         ledger.note("No stay was found. Sparse pings may need a longer max_gap_minutes.")
+
+
+def _refuse_other_thresholds(city: "City", sources: Sequence[Source], p: PingParameters) -> None:
+    """Stays found in one file by two rules would merge into visits that neither gives."""
+    given = p.model_dump(mode="json", exclude=set(HomeRule.model_fields))
+    files = {str(file) for file in ping_files(sources) if isinstance(file, Path)}
+    for load in city.loads():
+        if load["kind"] == "pings" and (again := files.intersection(load["files"])):
+            for name, value in given.items():
+                if (was := load["parameters"].get(name, value)) != value:
+                    raise InputError(
+                        f"{min(again)} is already in {city.name} with {name} = {was}, not {value}, and a load never "
+                        "takes visits away. Drop the city first, or load into another; nothing was changed."
+                    )
 
 
 def _home_rule(city: "City", p: PingParameters) -> HomeRule:

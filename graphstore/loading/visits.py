@@ -1,7 +1,6 @@
 """`load visits`, and stays found in pings."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from graphstore.arrays import IntArray
 from graphstore.errors import InputError
 from graphstore.ledger import Ledger
 from graphstore.loading.change import aligned, overlaid
-from graphstore.loading.options import HomeRule, LoadOptions
+from graphstore.loading.options import LoadOptions
 from graphstore.loading.places import add_places
 from graphstore.loading.revision import Revision
 from graphstore.parameters import Parameters
@@ -43,7 +42,6 @@ def load_visits(city: "City", sources: Sequence[Source], options: LoadOptions) -
 def load_stays(
     city: "City", stays: pd.DataFrame, places: pd.DataFrame, ledger: Ledger, parameters: Parameters
 ) -> Ledger:
-    _refuse_other_thresholds(city, ledger.files, parameters)
     revision = Revision(city, ledger, parameters)
     stored, given = _beside_stored(revision, stays.assign(count=1), places)
     visits = pd.concat([stored, given])
@@ -51,20 +49,6 @@ def load_stays(
     merged = _joined_where_touching(visits[touched])
     ledger.count("stays merged with another", touched.sum() - len(merged))
     return _commit(revision, stored, pd.concat([merged, visits[~touched]]))
-
-
-def _refuse_other_thresholds(city: "City", files: list[str], parameters: Parameters) -> None:
-    """Stays found in one file by two rules would merge into visits that neither gives."""
-    given = parameters.model_dump(mode="json", exclude=set(HomeRule.model_fields))
-    on_disk = {file for file in files if Path(file).is_file()}
-    for load in city.loads():
-        if load["kind"] == "pings" and (again := on_disk.intersection(load["files"])):
-            for name, value in given.items():
-                if (was := load["parameters"].get(name, value)) != value:
-                    raise InputError(
-                        f"{min(again)} is already in {city.name} with {name} = {was}, not {value}, and a load never "
-                        "takes visits away. Drop the city first, or load into another; nothing was changed."
-                    )
 
 
 def _beside_stored(revision: Revision, visits: pd.DataFrame, places: pd.DataFrame) -> list[pd.DataFrame]:

@@ -10,6 +10,7 @@ from analytics.communities.methods.brim import brim
 from analytics.communities.network import Colocation
 from analytics.communities.parameters import CommunityParameters
 from analytics.embedding.walks import canonical
+from analytics.threads import limited_threads
 from benchmarks import community_references as published
 from benchmarks.community_graphs import planted
 
@@ -36,7 +37,9 @@ def ratio_association(graph, parts):
 
 def test_deepwalk_is_within_a_point_of_its_published_blogcatalog_score(references):
     """Two of the published five epochs are enough."""
-    for share, score in published.blogcatalog(references, [0.1, 0.5], splits=2, epochs=2).items():
+    with limited_threads(1):
+        scores = published.blogcatalog(references, [0.1, 0.5], splits=2, epochs=2)
+    for share, score in scores.items():
         assert score >= published.PUBLISHED_MICRO_F1[share] - 0.01
 
 

@@ -1,18 +1,17 @@
 import pandas as pd
-import pytest
 
 from analytics.traces.parameters import PingParameters
-from graphstore import InputError, Ledger
+from graphstore import Ledger
 from tests.graphs import WEST, load_town, snapshot
 
 
-def load_stays(city, files, **thresholds):
+def load_stays(city, files):
     """As if each file held the pings of the person after whom it is named."""
     stays = pd.DataFrame({"user": [file.stem for file in files], "place": "gym", "start": 1e9, "duration": 45.0})
     for file in files:
         file.touch()
     ledger = Ledger("pings", [str(file) for file in files])
-    city.load_stays(stays, pd.DataFrame(index=pd.Index([], dtype="str")), ledger, PingParameters.of(**thresholds))
+    city.load_stays(stays, pd.DataFrame(index=pd.Index([], dtype="str")), ledger, PingParameters())
 
 
 def test_erasure_keeps_a_vendors_place_that_has_no_category_yet(city):
@@ -28,11 +27,3 @@ def test_erasure_takes_the_name_of_a_persons_file_off_the_record_even_for_the_la
     assert city.loads()[0]["files"] == ["(erased)", str(tmp_path / "yorick.gpx")]
     city.erase("yorick")
     assert "yorick" not in "".join(snapshot(city, history=True))
-
-
-def test_the_stays_of_one_file_under_two_thresholds_are_never_merged(city, tmp_path):
-    load_stays(city, [tmp_path / "ann.gpx"])
-    load_stays(city, [tmp_path / "ann.gpx"], min_nights=3)
-    load_stays(city, [tmp_path / "bob.gpx"], min_stay_minutes=20)
-    with pytest.raises(InputError, match=r"min_stay_minutes = 5.*Drop the city"):
-        load_stays(city, [tmp_path / "ann.gpx"], min_stay_minutes=20)

@@ -160,3 +160,13 @@ def test_the_sensitivity_table_shows_what_each_threshold_changes_and_writes_noth
     ]
     assert table["hours"][0] == pytest.approx(15 + 8 / 60)
     assert town.people().empty
+
+
+def test_the_stays_of_one_file_under_two_thresholds_are_never_merged(town, tmp_path):
+    for user in ("ann", "bob"):
+        track(*at(A, 600, 630), user=user).to_parquet(tmp_path / f"{user}.parquet")
+    load_pings(town, tmp_path / "ann.parquet")
+    load_pings(town, tmp_path / "ann.parquet", min_nights=3)
+    load_pings(town, tmp_path / "bob.parquet", min_stay_minutes=20)
+    with pytest.raises(InputError, match=r"min_stay_minutes = 5.*Drop the city"):
+        load_pings(town, tmp_path / "ann.parquet", min_stay_minutes=20)
