@@ -28,7 +28,7 @@ COMMANDS = {
     "lifestyles": "",
     "gaps": "--source patterns",
     "crane": "--source patterns",
-    "query": "busiest_places",
+    "query": "mixing_places",
     "export": "areas --out {folder}/{city}.gpkg",
     "report": "--out {folder}/{city}.html",
     "drop": "--yes",

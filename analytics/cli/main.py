@@ -1,5 +1,7 @@
 """The commands, and the one place where an error becomes a message and an exit code."""
 
+import atexit
+import gc
 import os
 import sys
 from pathlib import Path
@@ -103,6 +105,9 @@ def erase(city: CityName, user: Annotated[str, typer.Option(metavar="ID")], yes:
 
 
 def main() -> None:
+    # Searching the libraries' objects for cycles, while importing and again at exit, takes a third of a short command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="urbangraph")
     except (UrbanGraphError, OSError, MemoryError) as error:
