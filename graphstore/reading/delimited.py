@@ -78,7 +78,7 @@ def _tail(path: Path, size: int) -> bytes:
 
 
 def _check_last_row(path: Path) -> None:
-    """DuckDB drops a last row that outgrows its buffer without a word (its issue 25825)."""
+    """DuckDB drops a last row that outgrows its buffer without a word."""
     tail = _tail(path, limits.MAX_ROW_BYTES + HEAD_BYTES).rstrip(b"\r\n")
     if len(tail) - max(tail.rfind(b"\n"), tail.rfind(b"\r")) > limits.MAX_ROW_BYTES:
         raise InputError(_TOO_LONG)
