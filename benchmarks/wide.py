@@ -4,7 +4,8 @@ Synthetic cities from a seed that no test uses, with default parameters, on a se
 usual city has 2,000 people, 784 block groups and 1,500 places. The large one has ten times as many of each, and 300
 categories instead of 72. *First use* is the usual city with an empty numba cache, on a server that has just started.
 Stages come from sampling the stack every 5 ms: start-up is the interpreter, imports, and compiling or loading kernels;
-Neo4j is reading from the graph; writing is writing to it. Peak memory leaves out the server.
+Neo4j is reading from the graph; writing is writing to it. Only the main thread is sampled, so for pings, reading and
+compiling count as computing. Peak memory leaves out the server.
 """
 
 import tempfile
