@@ -104,10 +104,16 @@ def erase(city: CityName, user: Annotated[str, typer.Option(metavar="ID")], yes:
         print(f"Erased {store.city(city).erase(user).counts.get('visits erased', 0):,} visits and the person.")
 
 
+def _skip_last_collection() -> None:
+    # triton, which torch may import, reports as leaked whatever is not collected.
+    if "triton" not in sys.modules:
+        gc.freeze()
+
+
 def main() -> None:
     # Searching the libraries' objects for cycles, while importing and again at exit, takes a third of a short command.
     gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
     try:
         app(prog_name="urbangraph")
     except (UrbanGraphError, OSError, MemoryError) as error:
