@@ -18,7 +18,7 @@ FAULTS = {
     "SIGKILL to the command": (trials.kill_command, 10, EVERY_WRITE),
     "Ctrl-C": (trials.interrupt, 1, EVERY_WRITE),
     "Dropped connection": (trials.drop_connection, 1, EVERY_WRITE),
-    "SIGKILL to the server": (trials.kill_server, 1, ["load areas", "load visits", "write-back", "drop"]),
+    "SIGKILL to the server": (trials.kill_server, 1, EVERY_WRITE),
     "Full disk": (trials.fill_disk, 1, ["load visits", "write-back"]),
 }
 
