@@ -47,7 +47,7 @@ def run_demo(store: Store, seed: int, name: str = "demo") -> str:
     say("4/5 Finding lifestyles")
     findings.append(_lifestyles(city, truth))
     say("5/5 Writing the report")
-    return "\n\n".join(["", *findings, NEXT.format(city=free, seed=seed), _report(city)]).removeprefix("\n")
+    return "\n" + "\n\n".join([*findings, NEXT.format(city=free, seed=seed), _report(city)])
 
 
 def _free_name(store: Store, name: str, truth: SyntheticCity) -> str:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from graphstore import City
 
 SHOWN_ROWS = 60
+SIGNIFICANCE = 0.05
+"""Under this p- or q-value, tables, figures and the report call a result clear."""
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,6 +1,5 @@
 """The peak memory of a job, apart from that of the benchmark around it."""
 
-import os
 import resource
 import sys
 from collections.abc import Callable
@@ -16,11 +15,8 @@ def in_fresh_process(job: Callable[..., T], *arguments: Any) -> tuple[T, float]:
     """What `job` returns, and the peak resident memory of its process in GB."""
     # A spawned process would inherit this one's peak.
     with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
-        return pool.submit(_measured, dict(os.environ), job, *arguments).result()
+        return pool.submit(_measured, job, *arguments).result()
 
 
-def _measured(environment: dict[str, str], job: Callable[..., T], *arguments: Any) -> tuple[T, float]:
-    # The fork server keeps the environment that it started with, which may name a database that is gone.
-    os.environ.clear()
-    os.environ.update(environment)
+def _measured(job: Callable[..., T], *arguments: Any) -> tuple[T, float]:
     return job(*arguments), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * RSS_UNIT_BYTES / 1e9

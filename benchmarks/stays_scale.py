@@ -10,10 +10,7 @@ four times as long for twice the pings.
 """
 
 import os
-import resource
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -24,6 +21,7 @@ import pandas as pd
 from analytics.synthetic.pings import make_pings
 from analytics.traces.partition import MAX_SPILLS_PER_PART
 from analytics.traces.study import find_stays, write_stays
+from benchmarks.memory import in_fresh_process
 from benchmarks.stays_data import plant, write_files
 from benchmarks.timing import timed
 
@@ -51,18 +49,17 @@ def at_one_spot(days: int) -> pd.DataFrame:
     return make_pings(stay, plant(1)[1], np.random.default_rng(2), interval_s=1, noise_m=10)
 
 
-def _measure(folder: Path, parameters: dict[str, int]) -> Run:
+def _measure(folder: Path, parameters: dict[str, int]) -> tuple[int, float]:
     with TemporaryDirectory() as out:
         at_one_spot(1).to_parquet(Path(out, "warm.parquet"))
         find_stays(Path(out, "warm.parquet"))
         seconds, ledger = timed(lambda: write_stays(folder, out=Path(out, "stays.parquet"), **parameters))
-    return Run(ledger.rows_read, seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9)
+    return ledger.rows_read, seconds
 
 
 def measure(folder: Path, **parameters: int) -> Run:
-    # A spawned process would inherit this one's peak memory as its own.
-    with ProcessPoolExecutor(1, get_context("forkserver")) as fresh:
-        return fresh.submit(_measure, folder, parameters).result()
+    (pings, seconds), peak_gb = in_fresh_process(_measure, folder, parameters)
+    return Run(pings, seconds, peak_gb)
 
 
 def run(scale: float = 1) -> list[dict[str, str]]:

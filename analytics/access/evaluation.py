@@ -10,9 +10,9 @@ from analytics.access.effects import estimate_effects, stacked
 from analytics.access.network import AccessNetwork
 from analytics.access.training import CraneModel
 from analytics.access.walks import Walks, draw_walks
+from analytics.result import SIGNIFICANCE
 from graphstore.arrays import FloatArray
 
-SIGNIFICANCE = 0.05
 REPEATS = 5
 PLACE_COLUMNS = ["category", "feature", "level", "poi", "name", "latitude", "longitude", "found_by"]
 

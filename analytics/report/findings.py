@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from analytics.figures.gaps.effects import SIGNIFICANCE
 from analytics.figures.view import View
 from analytics.figures.wording import GROUPS, cell, label
+from analytics.result import SIGNIFICANCE
 
 LEADING = 3
 

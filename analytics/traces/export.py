@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from analytics.traces.tracks import stretches
+from graphstore.arrays import stretches
 from graphstore.errors import InputError
 
 

@@ -6,8 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from analytics.traces.tracks import stretches
-from graphstore.arrays import IntArray
+from graphstore.arrays import IntArray, stretches
 
 SECONDS_PER_PERSON = 1 << 40
 """Everyone's times lie on one axis, this far apart, so that one sorted search serves them all."""

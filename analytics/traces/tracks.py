@@ -48,13 +48,6 @@ def bounds_of(counts: IntArray) -> IntArray:
     return np.concatenate([[0], np.cumsum(counts)])
 
 
-def stretches(first: IntArray, counts: IntArray) -> IntArray:
-    """One after another, the positions from each `first` on, so many of each."""
-    positions = np.repeat(first - bounds_of(counts)[:-1], counts)
-    positions += np.arange(len(positions))
-    return positions
-
-
 def joined(batches: Sequence[Pings]) -> Pings:
     if len(batches) == 1:
         return batches[0]

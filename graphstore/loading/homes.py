@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from graphstore.arrays import stretches
 from graphstore.clock import local_seconds
 from graphstore.loading.options import HomeRule
 
@@ -46,5 +47,4 @@ def _nights(start: np.ndarray, end: np.ndarray, timezone: str, rule: HomeRule) -
     # A stay that ends as the night starts has no part in it.
     last = (local_seconds(np.maximum(start, end - 1), timezone) - opens) // DAY_S
     count = np.maximum(last - first + 1, 0)
-    which = np.repeat(np.arange(len(first)), count)
-    return which, first[which] + np.arange(len(which)) - (np.cumsum(count) - count)[which]
+    return np.repeat(np.arange(len(first)), count), stretches(first, count)

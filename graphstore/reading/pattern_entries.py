@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphstore.arrays import BoolArray, FloatArray, IntArray
+from graphstore.arrays import BoolArray, FloatArray, IntArray, stretches
 from graphstore.reading import geoids
 
 CENSORED_AS = 4
@@ -75,8 +75,7 @@ class Entries:
 
     def take(self, starts: IntArray, sizes: IntArray) -> tuple[IntArray, FloatArray]:
         """The homes and visits of some rows, one row after another."""
-        wanted = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
-        wanted += np.arange(len(wanted))
+        wanted = stretches(starts, sizes)
         return np.memmap(self._homes, np.int32, "r")[wanted], np.memmap(self._visits, np.float64, "r")[wanted]
 
 

@@ -11,9 +11,9 @@ from analytics.figures.marks import intervals, row_panel
 from analytics.figures.sheet import Sheet
 from analytics.figures.style import RED
 from analytics.figures.view import View
+from analytics.result import SIGNIFICANCE
 
 ORDER = 10
-SIGNIFICANCE = 0.05
 REVERSED: dict[str, Any] = {"color": RED, "weight": "bold"}
 COLUMNS = {
     **{name: name for name in ("outcome", "feature", "estimate", "low", "high", "q", "robustness", "overlap", "areas")},

@@ -9,9 +9,9 @@ from analytics.figures.marks import dots, intervals, row_panel
 from analytics.figures.sheet import Sheet
 from analytics.figures.view import View
 from analytics.figures.wording import label, numbered
+from analytics.result import SIGNIFICANCE
 
 ORDER = 60
-SIGNIFICANCE = 0.05
 MODELS = {"both": "Both", "demographics": "Demographics", "weights": "Lifestyles"}
 
 
