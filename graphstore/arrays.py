@@ -1,5 +1,6 @@
 """The arrays that pass between the layers."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,3 +16,15 @@ def stretches(first: IntArray, counts: IntArray) -> IntArray:
     positions = np.repeat(first - (np.cumsum(counts) - counts), counts)
     positions += np.arange(len(positions))
     return positions
+
+
+def bounds_of(sizes: IntArray) -> IntArray:
+    """Where items of these sizes start when laid end to end, and where the last one ends."""
+    return np.concatenate([[0], np.cumsum(sizes)])
+
+
+def even_ranges(sizes: IntArray, part_size: int) -> list[range]:
+    """Consecutive ranges that cover all non-empty items, each with about `part_size` in all."""
+    filled = np.flatnonzero(sizes)
+    firsts = filled[np.diff(bounds_of(sizes)[filled] // part_size, prepend=-1) > 0]
+    return [range(first, stop) for first, stop in pairwise([*firsts.tolist(), len(sizes)])]

@@ -9,10 +9,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import neo4j
+import numpy as np
 from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
 from neo4j.graph import Path
 
-from graphstore.errors import InputError, ServerError, UrbanGraphError
+from graphstore.errors import DeadlockError, InputError, ServerError, UrbanGraphError
 
 Row = dict[str, Any]
 Transaction = neo4j.Transaction
@@ -25,7 +26,8 @@ class _Unlogged(list[Any]):
 
 def unlogged(parameters: Row) -> Row:
     """The driver spells out all parameters for its debug log, even when that is off, which is slower than sending."""
-    return {name: _Unlogged(value) if type(value) is list else value for name, value in parameters.items()}
+    lists = {name: value.tolist() if isinstance(value, np.ndarray) else value for name, value in parameters.items()}
+    return {name: _Unlogged(value) if type(value) is list else value for name, value in lists.items()}
 
 
 class Connection:
@@ -113,7 +115,7 @@ class Connection:
         if "OutOfMemory" in code or "MemoryLimit" in code:
             return ServerError(f"{server} ran out of memory. Give it a larger heap, then repeat the command.")
         if code.endswith("DeadlockDetected"):
-            return ServerError("This command and another were waiting for each other. Repeat it once that has ended.")
+            return DeadlockError("This command and another were waiting for each other. Repeat it once that has ended.")
         if code.endswith("AccessMode"):
             return InputError("This statement writes, and a query is read-only unless given --write (write=True).")
         if users_own and code.startswith("Neo.ClientError"):

@@ -20,6 +20,10 @@ class ServerError(UrbanGraphError):
     """Neo4j cannot be started, reached or used."""
 
 
+class DeadlockError(ServerError):
+    """Neo4j has rolled a transaction back, because it and another were waiting for each other."""
+
+
 def nearest_name(name: str, valid: Iterable[str]) -> str:
     """A sentence that leads from a mistyped name to a valid one."""
     names = sorted(valid)

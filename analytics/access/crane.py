@@ -49,9 +49,6 @@ def train_crane(city: City, /, **parameters: Any) -> Crane:
         raise InputError('Give one city, such as store.city("nyc").')
     if p.transfer_from == city.name:
         raise InputError(f"--transfer-from must name another city than {city.name}; `prediction` stays within one.")
-    # Only a library that is loaded can be limited to a number of threads.
-    import torch  # noqa: F401
-
     with city.store.running("crane", [city], p) as run, limited_threads(p.threads):
         inputs = CityInputs(city, p, run.notes)
         network = read_network(inputs)

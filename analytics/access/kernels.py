@@ -12,6 +12,8 @@ from graphstore.arrays import FloatArray, IntArray
 
 # Sums may be reordered, so that dot products vectorise; NaN and infinity keep their meaning.
 REORDER = {"reassoc", "contract", "nsz", "arcp"}
+BETAS, EPSILON = (0.6, 0.9), 1e-12
+"""Adam's. Its memory is short, because every step sees all the walks."""
 
 
 @numba.njit(cache=True)
@@ -126,3 +128,16 @@ def add_product(indptr: IntArray, indices: IntArray, weights: FloatArray, vector
             column, weight = indices[entry], weights[entry]
             for k in range(out.shape[1]):
                 out[row, k] += weight * vectors[column, k]
+
+
+@numba.njit(cache=True, error_model="numpy")
+def adam_step(step: int, rates: FloatArray, gradient: FloatArray, moments: FloatArray, vectors: FloatArray) -> None:
+    """Step number `step`, from 1, with a rate for each row. Importing torch for it would outlast the training."""
+    fading, fading_square = np.float32(1 - BETAS[0]), np.float32(1 - BETAS[1])
+    unbias, unbias_square = np.float32(1 / (1 - BETAS[0] ** step)), np.float32(1 / (1 - BETAS[1] ** step))
+    for row in range(len(vectors)):
+        slope, mean, square, rate = gradient[row], moments[0, row], moments[1, row], rates[row] * unbias
+        for k in range(len(slope)):
+            mean[k] += fading * (slope[k] - mean[k])
+            square[k] += fading_square * (slope[k] * slope[k] - square[k])
+            vectors[row, k] -= rate * mean[k] / (np.sqrt(square[k] * unbias_square) + np.float32(EPSILON))

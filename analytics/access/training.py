@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from analytics.access.loss import PairWeights, penalty_matrix, weigh_pairs
 from analytics.access.network import AccessNetwork
 from analytics.access.parameters import CraneParameters
 from analytics.access.walks import Sampler, WalkPlan, Walks, draw_walks, plan_walks, sample_in_memory
-from analytics.embedding.simd import LANES
+from analytics.embedding.simd import aligned_zeros
 from graphstore.arrays import FloatArray
 from graphstore.progress import progress
 
@@ -22,7 +21,6 @@ SHARDS = 8
 INITIAL_SD = 0.01
 RATES = (0.03, 0.2, 0.015, 0.0006)
 """For categories, POIs, areas and levels. The penalties keep areas and levels small, so POIs must travel furthest."""
-ADAM = {"beta1": 0.6, "beta2": 0.9, "eps": 1e-12, "weight_decay": 0, "amsgrad": False, "maximize": False, "fused": True}
 HELD_OUT_SHARE = 0.1
 PATIENCE = 15
 MIN_PROGRESS = 0.005
@@ -81,33 +79,23 @@ def training_steps(
     network: AccessNetwork, walks: Walks, penalty: sparse.csr_array, p: CraneParameters
 ) -> Iterator[FloatArray]:
     """The vectors of categories, POIs, areas and levels after each step. The next step overwrites them."""
-    import torch
-
     pairs, sizes = weigh_pairs(network, walks), [len(nodes) for nodes in _nodes(network)]
-    # torch aligns its memory to cache lines. The columns that fill up the last lanes stay zero.
-    tensors = torch.zeros(5, sum(sizes), -(-p.dimensions // LANES) * LANES, dtype=torch.float32)
-    vectors, gradient, _, _, average = tensors.numpy()
+    # The columns that fill up the last lanes stay zero.
+    room = aligned_zeros(5 * sum(sizes), p.dimensions).reshape(5, sum(sizes), -1)
+    (vectors, gradient, average), moments = room[:3], room[3:]
     start = np.random.default_rng(p.seed).standard_normal((sum(sizes), p.dimensions), np.float32)
     vectors[:, : p.dimensions] = INITIAL_SD * start
-    groups = [(*part, torch.zeros((), dtype=torch.float32)) for part in tensors[:4].split(sizes, dim=1)]
+    rates = np.repeat(np.array(RATES, np.float32), sizes)
     # A departure from the paper: a POI or area on few walks would otherwise learn those walks by heart.
     shrinkage = np.repeat(np.array([0, 1, 1, 0], np.float32) * (p.shrinkage / walks.poi.size), sizes)[:, None]
-    for _ in range(p.max_steps):
+    for step in range(1, p.max_steps + 1):
         np.multiply(vectors, shrinkage, out=gradient)
         add_gradient(pairs, penalty, vectors, gradient)
-        for group, rate in zip(groups, RATES, strict=True):
-            _adam_step(rate, *group)
+        kernels.adam_step(step, rates, gradient, moments, vectors)
         # Steps this long overshoot back and forth; the running mean lies between them.
         average += vectors
         average /= 2
         yield average
-
-
-def _adam_step(rate: float, vectors: Any, gradient: Any, mean: Any, mean_square: Any, step: Any) -> None:
-    # The class `Adam` calls this function too, after some seconds of importing torch's compiler.
-    from torch.optim.adam import adam
-
-    adam([vectors], [gradient], [mean], [mean_square], [], [step], lr=rate, **ADAM)
 
 
 def add_gradient(pairs: PairWeights, penalty: sparse.csr_array, vectors: FloatArray, gradient: FloatArray) -> None:

@@ -6,15 +6,26 @@ instructions. A matrix must be C-contiguous and a multiple of `LANES` wide. No i
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from graphstore.arrays import FloatArray
+
 LANES = 8
 CACHE_LINE_BYTES = 64
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INT32 = ir.IntType(32)
+
+
+def aligned_zeros(rows: int, columns: int) -> FloatArray:
+    """A matrix of at least so many columns that these operations can work on, starting at a cache line."""
+    width = -(-columns // LANES) * LANES
+    spare = np.zeros(rows * width + CACHE_LINE_BYTES // 4, dtype=np.float32)
+    start = -spare.ctypes.data % CACHE_LINE_BYTES // 4
+    return spare[start : start + rows * width].reshape(rows, width)
 
 
 class Emitter:

@@ -9,9 +9,9 @@ import numpy as np
 
 from analytics.embedding.draws import stream
 from analytics.embedding.plan_kernel import POOL, SHARDS, Plan, Task, fill_plan
-from analytics.embedding.simd import CACHE_LINE_BYTES, LANES
+from analytics.embedding.simd import aligned_zeros
 from analytics.embedding.skipgram_kernel import train
-from graphstore.arrays import FloatArray, IntArray
+from graphstore.arrays import FloatArray, IntArray, bounds_of
 
 SHARD_TOKENS = 40
 """What a shard learns between two merges. More costs quality."""
@@ -30,7 +30,7 @@ class Sentences:
     def of(cls, rows: IntArray) -> Self:
         """One sentence per row, without its negative entries."""
         kept = rows >= 0
-        return cls(rows[kept], np.concatenate([[0], np.cumsum(kept.sum(axis=1))]))
+        return cls(rows[kept], bounds_of(kept.sum(axis=1)))
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class SkipGram:
         self._nodes, self._longest, self._rng = nodes, longest, rng
         capacity, workers = POOL + 2 * (SHARD_TOKENS + 2 * longest), min(numba.get_num_threads(), SHARDS)
         # One matrix holds the nodes, the same as contexts, and each shard's copies.
-        self._matrix = _aligned_zeros(2 * nodes + SHARDS * capacity, -(-dimensions // LANES) * LANES)
+        self._matrix = aligned_zeros(2 * nodes + SHARDS * capacity, dimensions)
         self._spare = 2 * nodes + capacity * np.arange(SHARDS)
         self._number_of = np.zeros((workers, 2 * nodes), dtype=np.int32)
         self._scratch = np.zeros((workers, 2 * (SHARDS + 1) * capacity), dtype=np.int32)
@@ -121,9 +121,3 @@ def unit_length(vectors: FloatArray) -> FloatArray:
     """Each row scaled to length one; a row of zeros stays."""
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
     return vectors / np.where(lengths > 0, lengths, 1)
-
-
-def _aligned_zeros(rows: int, width: int) -> FloatArray:
-    spare = np.zeros(rows * width + CACHE_LINE_BYTES // 4, dtype=np.float32)
-    start = -spare.ctypes.data % CACHE_LINE_BYTES // 4
-    return spare[start : start + rows * width].reshape(rows, width)

@@ -3,14 +3,14 @@
 import numpy as np
 from numpy.random import Generator
 
-from graphstore.arrays import FloatArray, IntArray
+from graphstore.arrays import FloatArray, IntArray, bounds_of
 
 
 def draw_from_pools(rng: Generator, pool: IntArray, weight: FloatArray, wanted: IntArray) -> IntArray:
     """For each wanted pool, one of the items in that pool, in proportion to its weight. No wanted pool is empty."""
     order = np.argsort(pool, kind="stable")
     edges = np.concatenate([[0.0], np.cumsum(weight[order])])
-    bounds = np.concatenate([[0], np.cumsum(np.bincount(pool))])
+    bounds = bounds_of(np.bincount(pool))
     first, last = bounds[wanted], bounds[wanted + 1]
     drawn = np.searchsorted(edges, rng.uniform(edges[first], edges[last]), side="right") - 1
     return order[np.clip(drawn, first, last - 1)]

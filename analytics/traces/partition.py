@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from analytics.traces.parameters import StayParameters
-from analytics.traces.spills import SLOTS, even_ranges, merge_spills, read_part, write_spill
-from analytics.traces.tracks import Runs, bounds_of, by_person, joined, runs_of
+from analytics.traces.spills import SLOTS, merge_spills, read_part, write_spill
+from analytics.traces.tracks import Runs, by_person, joined, runs_of
 from analytics.traces.workers import Workers, thread_count
-from graphstore.arrays import IntArray
+from graphstore.arrays import IntArray, bounds_of, even_ranges
 from graphstore.progress import progress
 from graphstore.reading.pings import Account, File, PingReader
 from graphstore.reading.pings_columns import Pings

@@ -5,7 +5,6 @@ range of slots, and so one slice of every spill.
 """
 
 from collections.abc import Sequence
-from itertools import pairwise
 from pathlib import Path
 from uuid import uuid4
 
@@ -13,7 +12,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from analytics.traces.tracks import COLUMNS, Runs, bounds_of, grouped
+from analytics.traces.tracks import COLUMNS, Runs, grouped
 from graphstore.arrays import IntArray
 from graphstore.errors import InputError
 from graphstore.reading.pings_columns import Pings
@@ -45,14 +44,6 @@ def _write(batch: pa.RecordBatch, folder: Path) -> Path:
     except OSError as error:
         raise InputError(f"Cannot write into {folder.parent}: {error}. Give --work-dir a folder with room.") from None
     return path
-
-
-def even_ranges(sizes: IntArray, part_size: int) -> list[range]:
-    """Consecutive ranges that cover all non-empty items, each with about `part_size` in all."""
-    filled = np.flatnonzero(sizes)
-    _, firsts = np.unique(bounds_of(sizes)[filled] // part_size, return_index=True)
-    edges = [*filled[firsts].tolist(), len(sizes)]
-    return [range(first, stop) for first, stop in pairwise(edges)]
 
 
 def read_part(spills: Sequence[Path], slots: range) -> Runs:

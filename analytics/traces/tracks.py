@@ -10,7 +10,7 @@ import pyarrow as pa
 from analytics.traces.kernels.cleaning import clean_runs
 from analytics.traces.kernels.ordering import scatter, tally
 from analytics.traces.parameters import StayParameters
-from graphstore.arrays import FloatArray, IntArray
+from graphstore.arrays import FloatArray, IntArray, bounds_of
 from graphstore.ledger import Ledger
 from graphstore.reading.pings_columns import People, Pings, pooled
 
@@ -42,10 +42,6 @@ class Tracks:
     time: IntArray | FloatArray
     latitude: FloatArray
     longitude: FloatArray
-
-
-def bounds_of(counts: IntArray) -> IntArray:
-    return np.concatenate([[0], np.cumsum(counts)])
 
 
 def joined(batches: Sequence[Pings]) -> Pings:

@@ -1,3 +1,3 @@
 MATCH (journal:Journal)
 WHERE $cities IS NULL OR any(city IN journal.cities WHERE city IN $cities)
-RETURN journal.id AS id, journal.of AS of, journal.status AS status, journal.steps AS steps
+RETURN journal.id AS id, journal.of AS of, journal.status AS status

@@ -18,7 +18,8 @@ from graphstore.loading.stamps import stamp
 from graphstore.parameters import Parameters
 from graphstore.results.claims import read_claims, stale_steps
 from graphstore.writing.journal import Step
-from graphstore.writing.steps import Packer, city_step, link_steps, node_steps, pair_keys, unlink_steps
+from graphstore.writing.links import Packer, link_steps, pair_keys, relink_steps
+from graphstore.writing.steps import city_step, node_steps
 
 if TYPE_CHECKING:
     from graphstore.city import City
@@ -63,8 +64,14 @@ class Change:
         """Make the links as in `after`. Both frames have `tail`, `head`, the same other columns and no repeated row."""
         before, after = _differing(*aligned(before, after))
         if len(before) or len(after):
-            steps = unlink_steps(self.city.name, link, before), link_steps(self.city.name, link, after, pack)
-            self.add(chain(*steps), link.topic)
+            old, new, name = pd.Index(pair_keys(before)), pd.Index(pair_keys(after)), self.city.name
+            known = new.isin(old)
+            steps = chain(
+                relink_steps(name, link, "delete", before[~old.isin(new)]),
+                relink_steps(name, link, "update", after[known], pack),
+                link_steps(name, link, after[~known], pack),
+            )
+            self.add(steps, link.topic)
 
     def commit(self) -> Ledger:
         """Write it all with its Load, and mark the runs that it makes stale. If nothing differs, write nothing."""

@@ -22,7 +22,7 @@ from graphstore.reading.pattern_checks import MIXED_SCALES
 from graphstore.reading.patterns import BATCH_FLOWS, Patterns, read_patterns
 from graphstore.reading.periods import check_disjoint
 from graphstore.writing.journal import Step, step_rows
-from graphstore.writing.steps import link_steps, pair_keys
+from graphstore.writing.links import link_steps, pair_keys
 
 if TYPE_CHECKING:
     from graphstore.city import City
@@ -155,4 +155,4 @@ def _rewrite(handles: np.ndarray, entries: pd.DataFrame) -> Iterator[Step]:
     for first in range(0, len(kept), size):
         part, within = kept[first : first + size], bounds[first : first + size + 1]
         properties = pack_flows(entries.iloc[within[0] : within[-1]], within - within[0])
-        yield Step(statement("patterns/update"), {"handles": part.tolist(), **properties}, len(part))
+        yield Step(statement("patterns/update"), {"handles": part.tolist(), **properties}, len(part), alongside=first > 0)

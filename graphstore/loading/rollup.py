@@ -7,7 +7,7 @@ import pandas as pd
 
 from graphstore.arrays import IntArray
 from graphstore.clock import local_time
-from graphstore.writing.steps import split
+from graphstore.writing.links import split
 
 MAX_VISIT_MINUTES = 240
 """Whoever stays longer probably works there."""

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from graphstore import links
-from graphstore.arrays import IntArray
+from graphstore.arrays import IntArray, bounds_of
 from graphstore.errors import InputError
 from graphstore.ledger import Ledger
 from graphstore.loading.change import aligned, overlaid
@@ -17,7 +19,7 @@ from graphstore.loading.revision import Revision
 from graphstore.parameters import Parameters
 from graphstore.reading.files import Source
 from graphstore.reading.visits import read_visits
-from graphstore.writing.steps import pair_keys, split
+from graphstore.writing.links import pair_keys, split
 
 if TYPE_CHECKING:
     from graphstore.city import City
@@ -71,7 +73,8 @@ def _commit(revision: Revision, stored: pd.DataFrame, visits: pd.DataFrame) -> L
 def _in_order(visits: pd.DataFrame) -> tuple[pd.DataFrame, IntArray]:
     """By person, place and start, the longest first; and a key for each row's person and place."""
     keys = pair_keys(visits)
-    order = np.lexsort((-visits["duration"].to_numpy(), visits["start"].to_numpy(), keys))
+    columns = pa.table({"key": keys, "start": visits["start"], "duration": visits["duration"]})
+    order = pc.sort_indices(columns, [("key", "ascending"), ("start", "ascending"), ("duration", "descending")]).to_numpy()
     return visits.iloc[order], keys[order]
 
 
@@ -110,10 +113,10 @@ def _totals(stored: pd.DataFrame, given: pd.DataFrame, replace: bool) -> pd.Data
 def _pack(rows: pd.DataFrame, bounds: IntArray) -> dict[str, list[Any]]:
     """A list that would hold nothing is left out. Among known durations, an unknown one is NaN."""
     timed = rows["start"].notna().to_numpy()
-    timed_bounds = np.append(0, np.cumsum(timed))[bounds]
+    timed_bounds = bounds_of(timed)[bounds]
     packed: dict[str, list[Any]] = {"visits": np.add.reduceat(rows["count"].to_numpy(), bounds[:-1]).tolist()}
     for name, values in (("starts", rows["start"][timed].astype(np.int64)), ("durations", rows["duration"][timed])):
-        known = np.diff(np.append(0, np.cumsum(values.notna().to_numpy()))[timed_bounds]) > 0
+        known = np.diff(bounds_of(values.notna().to_numpy())[timed_bounds]) > 0
         if known.any():
             packed[name] = split(values, timed_bounds)
             for link in np.flatnonzero(~known):

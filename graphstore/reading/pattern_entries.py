@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphstore.arrays import BoolArray, FloatArray, IntArray, stretches
+from graphstore.arrays import BoolArray, FloatArray, IntArray, bounds_of, stretches
 from graphstore.reading import geoids
 
 CENSORED_AS = 4
@@ -38,7 +38,7 @@ class Entries:
         """
         keys, counts = (rows[name].flatten() for name in ("keys", "counts"))
         lengths = pc.list_value_length(rows["keys"]).fill_null(0).to_numpy()
-        bounds = np.append(0, np.cumsum(lengths))
+        bounds = bounds_of(lengths)
         homes = self._positions[pc.index_in(keys, self._spellings).fill_null(-1).to_numpy()]
         counts = counts.to_numpy(zero_copy_only=False)
         visits = counts * np.repeat(rows["ratio"].to_numpy(zero_copy_only=False), lengths)

@@ -11,7 +11,8 @@ from graphstore.errors import InputError, nearest_name
 from graphstore.features import FEATURES
 from graphstore.links import Link
 from graphstore.writing.journal import Step
-from graphstore.writing.steps import link_steps, node_steps
+from graphstore.writing.links import link_steps
+from graphstore.writing.steps import node_steps
 
 if TYPE_CHECKING:
     from graphstore.city import City

@@ -3,37 +3,48 @@
 A small write is one transaction. A large one is first staged, as data, in `JournalStep` nodes; one small
 transaction then seals it; each step is finally applied in a transaction that also strikes it off. Whoever finds an
 unsealed journal discards it and whoever finds a sealed one finishes it, so no step needs to be undone or repeatable.
+The command that staged the steps applies several at a time, where their order does not matter.
 """
 
 import gc
 import os
 import uuid
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from io import BytesIO
 from itertools import chain
 from typing import Any, NamedTuple
 
 import msgpack
+import numpy as np
 
 from cypher import statement
 from graphstore.collector import paused_collector
 from graphstore.connection import Connection, Transaction, unlogged
-from graphstore.errors import InputError
+from graphstore.errors import DeadlockError, InputError
 from graphstore.progress import progress, say
 from graphstore.writing.locks import Locks, take
 
-DEFAULT_TRANSACTION_ROWS = 300_000
-"""An open transaction takes about 0.7 kB of heap a row, so this many fit the smallest server."""
+DEFAULT_TRANSACTION_ROWS = 100_000
+"""Beyond this, several writers gain more than the journal costs. An open transaction takes 0.7 kB of heap a row."""
+VALUES_PER_ROW = 128
+"""This many entries of a list weigh about as much in a transaction as one node or link."""
+MAX_WRITERS = 4
 
 
 class Step(NamedTuple):
     statement: str
     parameters: dict[str, Any]
-    """Plain Python values."""
+    """Plain Python values, or arrays of numbers."""
     rows: int = 1
     """About how many nodes and links it writes."""
     repeat: bool = False
     """Run it until it returns 0."""
+    alongside: bool = False
+    """It may be applied before, or together with, the step before it and those alongside that one."""
 
 
 def transaction_rows() -> int:
@@ -44,8 +55,8 @@ def transaction_rows() -> int:
 
 
 def step_rows() -> int:
-    """How many rows to put into one step."""
-    return max(1, transaction_rows() // 3)
+    """How many rows to put into one step, so that all writers together hold no more than one transaction may."""
+    return max(1, transaction_rows() // MAX_WRITERS)
 
 
 class Journal:
@@ -74,45 +85,74 @@ class Journal:
         for journal in self._connection.rows(statement("journal/pending"), cities=cities):
             if journal["status"] == "applying":
                 say(f"Finishing the {journal['of']}…")
-                self._drain(journal["id"], journal["steps"], apply=True)
+                self._drain(journal["id"], self._one_by_one(journal["id"]), apply=True)
             elif locked:
-                self._drain(journal["id"], None, apply=False)
+                self._drain(journal["id"], self._one_by_one(journal["id"]), apply=False)
 
     def _commit_in_parts(self, steps: Iterator[Step], cities: list[str], of: str) -> None:
-        name, staged = uuid.uuid4().hex, 0
+        name, waves = uuid.uuid4().hex, list[list[int]]()
         try:
             self._write(cities, "journal/open", id=name, of=of, cities=cities)
             with progress("Preparing to write"):
-                for staged, step in enumerate(steps, start=1):
-                    packed = zlib.compress(msgpack.packb(step), level=1)
-                    self._write(cities, "journal/stage", id=name, number=staged, step=packed)
+                for number, (*step, alongside) in enumerate(steps, start=1):
+                    packed = zlib.compress(msgpack.packb(step, default=_packed_array), level=1)
+                    self._write(cities, "journal/stage", id=name, number=number, step=packed)
+                    if not alongside:
+                        waves.append([])
+                    waves[-1].append(number)
                     gc.collect(0)
         except Exception:
-            self._drain(name, None, apply=False)
+            self._drain(name, self._one_by_one(name), apply=False)
             raise
-        self._write(cities, "journal/seal", id=name, steps=staged)
-        self._drain(name, staged, apply=True)
+        self._write(cities, "journal/seal", id=name)
+        self._drain(name, waves, apply=True)
 
     def _write(self, cities: list[str], name: str, /, **parameters: Any) -> None:
         with self._locks.fenced(cities) as transaction:
             transaction.run(statement(name), parameters).consume()
 
-    def _drain(self, name: str, steps: int | None, *, apply: bool) -> None:
-        with progress("Writing" if apply else "Undoing", steps) as advance:
-            while self._next_step(name, advance, apply=apply):
-                # The driver leaves each statement's parameters in a reference cycle.
-                gc.collect(0)
+    def _one_by_one(self, name: str) -> list[list[int]]:
+        return [[row["number"]] for row in self._connection.rows(statement("journal/left"), id=name)]
 
-    def _next_step(self, name: str, advance: Callable[[float], None], *, apply: bool) -> bool:
+    def _drain(self, name: str, waves: list[list[int]], *, apply: bool) -> None:
+        """Settle the steps by number: those of one wave side by side, and one wave after another."""
+        with (
+            progress("Writing" if apply else "Undoing", sum(map(len, waves))) as advance,
+            ThreadPoolExecutor(min(MAX_WRITERS, os.cpu_count() or 1)) as writers,
+        ):
+            for wave in waves:
+                for _ in writers.map(partial(self._settle, name, apply=apply), wave):
+                    advance(1)
         with self._connection.transaction() as transaction:
             take(transaction, "journal", [name])
-            found = transaction.run(statement("journal/next"), id=name).single()
-            if found is None:
-                transaction.run(statement("journal/close"), id=name).consume()
-            elif not apply or _apply(transaction, Step(*msgpack.unpackb(zlib.decompress(found["step"])))):
-                transaction.run(statement("journal/strike"), id=name, number=found["number"]).consume()
-                advance(1)
-            return found is not None
+            transaction.run(statement("journal/close"), id=name).consume()
+
+    def _settle(self, name: str, number: int, *, apply: bool) -> None:
+        settled = False
+        while not settled:
+            # Links between different nodes can still be neighbours in Neo4j's chains, and then one writer gives way.
+            with suppress(DeadlockError):
+                settled = self._attempt(name, number, apply=apply)
+            # The driver leaves each statement's parameters in a reference cycle.
+            gc.collect(0)
+
+    def _attempt(self, name: str, number: int, *, apply: bool) -> bool:
+        """Say whether the step is now struck off, here or by another command."""
+        with self._connection.transaction() as transaction:
+            take(transaction, "journal", [f"{name} {number}"])
+            found = apply and transaction.run(statement("journal/step"), id=name, number=number).single()
+            if done := not found or _apply(transaction, _unpacked(found["step"])):
+                transaction.run(statement("journal/strike"), id=name, number=number).consume()
+            return done
+
+
+def _packed_array(array: np.ndarray) -> msgpack.ExtType:
+    np.save(file := BytesIO(), array, allow_pickle=False)
+    return msgpack.ExtType(0, file.getvalue())
+
+
+def _unpacked(packed: bytes) -> Step:
+    return Step(*msgpack.unpackb(zlib.decompress(packed), ext_hook=lambda _, array: np.load(BytesIO(array))))
 
 
 def _apply(transaction: Transaction, step: Step) -> bool:

@@ -1,0 +1,2 @@
+MATCH (step:JournalStep {journal: $id, number: $number})
+RETURN step.step AS step
