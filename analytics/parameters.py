@@ -14,5 +14,9 @@ class AnalysisParameters(Parameters):
     """Keep this run apart from others of its kind, under this name."""
 
     def named(self, key: str) -> str:
-        """A result's key or property name, with the variant's name behind it if there is one."""
-        return f"{key}_{self.name}" if self.name else key
+        return with_variant(key, self.name)
+
+
+def with_variant(key: str, variant: str | None) -> str:
+    """A result's key or property name, with the variant's name behind it if there is one."""
+    return f"{key}_{variant}" if variant else key

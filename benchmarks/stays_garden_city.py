@@ -12,10 +12,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from analytics.traces.clustering import in_space
+from analytics.earth import in_space
 from analytics.traces.study import find_stays
+from benchmarks.planted_access import SHARED
 
-DATA = Path(__file__).parents[2] / "shared" / "data" / "pings"
+DATA = SHARED / "data" / "pings"
 DISTANCE_M, DWELL_S, GAP_S = 50, 600, 3_600
 STEPS = (
     "The peers' rule",

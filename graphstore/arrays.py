@@ -4,6 +4,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 BoolArray = NDArray[np.bool_]
@@ -28,3 +29,8 @@ def even_ranges(sizes: IntArray, part_size: int) -> list[range]:
     filled = np.flatnonzero(sizes)
     firsts = filled[np.diff(bounds_of(sizes)[filled] // part_size, prepend=-1) > 0]
     return [range(first, stop) for first, stop in pairwise([*firsts.tolist(), len(sizes)])]
+
+
+def among(ids: pd.Series | pd.Index, others: pd.Series | pd.Index) -> BoolArray:
+    """`ids.isin(others)`, which for text would take a Python call for each of the others."""
+    return pd.Index(others.unique()).get_indexer(ids) >= 0

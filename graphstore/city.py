@@ -1,6 +1,5 @@
 """One city in the store: its loads, its exports and a user's own results."""
 
-import json
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from importlib import import_module
@@ -19,8 +18,8 @@ from graphstore.export.nodes import read_property, read_result_nodes
 from graphstore.features import FEATURES
 from graphstore.geography import shapes
 from graphstore.ledger import Ledger
+from graphstore.loading import history
 from graphstore.loading.options import KINDS, LoadOptions
-from graphstore.loading.stamps import stamp
 from graphstore.parameters import Parameters
 from graphstore.results.run import USERS_OWN
 
@@ -120,15 +119,11 @@ class City:
 
     def loads(self) -> list[dict[str, Any]]:
         """Each load that changed the city, oldest first: its `kind`, `files`, `parameters`, `ledger` and time `at`."""
-        return [
-            load | {"ledger": Ledger(**json.loads(load["ledger"])), "parameters": json.loads(load["parameters"])}
-            for load in (row["load"] for row in self.store.rows(statement("store/loads"), city=self.name))
-        ]
+        return history.read_loads(self.store.connection, self.name)
 
     def has_loaded(self, kind: str, files: Iterable[Path], parameters: Parameters) -> bool:
         """Whether these files, as they are now, were last loaded with these parameters."""
-        latest = {frozenset(load["files"]): load.get("stamp") for load in self.loads() if load["kind"] == kind}
-        return (mark := stamp(kind, files, parameters)) is not None and mark in latest.values()
+        return history.is_latest(self.loads(), kind, files, parameters)
 
     def areas(
         self, level: str = "block_group", columns: Iterable[str] | None = None, geometry: bool = False

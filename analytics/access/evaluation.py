@@ -6,22 +6,14 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from analytics.access.effects import estimate_effects, stacked
+from analytics.access.effects import stacked
 from analytics.access.network import AccessNetwork
 from analytics.access.training import CraneModel
 from analytics.access.walks import Walks, draw_walks
-from analytics.result import SIGNIFICANCE
 from graphstore.arrays import FloatArray
 
 REPEATS = 5
 PLACE_COLUMNS = ["category", "feature", "level", "poi", "name", "latitude", "longitude", "found_by"]
-
-
-def matched_shares(model: CraneModel) -> pd.DataFrame:
-    """Matching's estimate of each feature's effect on each category's share, by category and then by feature."""
-    effects = estimate_effects(model.network.table, model.network.shares, model.parameters).effects
-    names = {"outcome": "category", "feature": "feature", "estimate": "effect", "p": "effect_p"}
-    return effects[list(names)].rename(columns=names).assign(significant=effects["p"] < SIGNIFICANCE)
 
 
 def level_gaps(network: AccessNetwork, walks: Walks) -> FloatArray:
@@ -32,7 +24,7 @@ def level_gaps(network: AccessNetwork, walks: Walks) -> FloatArray:
 
 def convergence(model: CraneModel) -> pd.DataFrame:
     """Fig. 5A: of the effects that matching finds significant, the share whose sign the walks get, as walks grow."""
-    matched, p = matched_shares(model), model.parameters
+    matched, p = model.matched_shares, model.parameters
     significant, random = matched["significant"].to_numpy(), np.random.default_rng(p.seed)
     counts = [count for power in range(1, 7) for count in (10**power, 3 * 10**power) if count < p.walks] + [p.walks]
 
@@ -56,7 +48,7 @@ def proximity(model: CraneModel) -> pd.DataFrame:
     for (category, feature), line in level_proximity(model).groupby(["category", "feature"]):
         fit = stats.linregress(line["level"], line["proximity"])
         rows.append((category, feature, fit.slope, fit.pvalue if len(line) > 2 else np.nan))
-    table = matched_shares(model).merge(pd.DataFrame(rows, columns=["category", "feature", "slope", "slope_p"]))
+    table = model.matched_shares.merge(pd.DataFrame(rows, columns=["category", "feature", "slope", "slope_p"]))
     return table.assign(agrees=table["slope"] * table["effect"] > 0)
 
 

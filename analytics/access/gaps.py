@@ -7,15 +7,16 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from analytics.access.effects import AreaTable, estimate_effects, stacked, with_q_values
-from analytics.access.inputs import LABELS, PLURALS, CityInputs
+from analytics.access.inputs import PLURALS, CityInputs
 from analytics.access.measures import Measure, read_measures
-from analytics.access.parameters import GapParameters, Level
+from analytics.access.parameters import AREA_LEVELS, GapParameters, Level
 from analytics.result import Result
 from analytics.threads import limited_threads
 from graphstore.city import City
 from graphstore.errors import InputError
 from graphstore.results.output import Output
 from graphstore.results.run import Run
+from graphstore.schema import AREA_LABELS
 
 CAVEAT = (
     "An estimate is the outcome's change per quintile of the feature, with a 95% interval. These are observational "
@@ -74,7 +75,7 @@ def _one_city(run: Run, inputs: CityInputs, p: GapParameters) -> dict[str, pd.Da
     measures = read_measures(inputs, p)
     levels = [
         _one_level(inputs, level, chosen, p)
-        for level in LABELS
+        for level in AREA_LEVELS
         if (chosen := [measure for measure in measures if measure.level == level])
     ]
     tables = {name: stacked([each[name] for each in levels], levels[0][name].columns) for name in levels[0]}
@@ -124,7 +125,7 @@ def _write_back(out: Output, measure: Measure, effects: pd.DataFrame, p: GapPara
         nodes = effects.drop(columns=["city", "message"])
         out.nodes("Effect", nodes.set_axis(out.key + ":" + nodes["feature"]))
     if not measure.loaded:
-        label, name = LABELS[measure.level], measure.property_name(p)
+        label, name = AREA_LABELS[measure.level], measure.property_name(p)
         out.set(label, name, measure.values.index, measure.values)
         if measure.people is not None:
             out.set(label, f"{name}_people", measure.values.index, measure.people[measure.values.index].astype(int))

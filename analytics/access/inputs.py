@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 
 import pandas as pd
 
 from analytics.access.categories import Group, choose_groups, require_visits
 from analytics.access.effects import AreaTable
 from analytics.access.outcomes import AreaVisits
-from analytics.access.parameters import COVARIATES, TREATMENTS, AccessParameters, Level
-from analytics.parameters import AnalysisParameters
+from analytics.access.parameters import AREA_LEVELS, COVARIATES, TREATMENTS, AccessParameters, Level
+from analytics.parameters import with_variant
 from graphstore.city import City
 from graphstore.errors import InputError, MissingDataError, nearest_name
 from graphstore.export.flows import Flows
@@ -18,8 +18,8 @@ from graphstore.export.networks import Network
 from graphstore.features import MIN_POPULATION, in_city
 from graphstore.periods import span
 from graphstore.reading.limits import MAX_NUMBER
+from graphstore.schema import AREA_LABELS
 
-LABELS: dict[Level, str] = {"block_group": "CBG", "tract": "Tract"}
 PLURALS: dict[Level, str] = {"block_group": "block groups", "tract": "tracts"}
 
 
@@ -46,12 +46,14 @@ class CityInputs:
 
     def missing(self, name: str, level: Level, others: Sequence[str] = ()) -> MissingDataError:
         """The error for a property that no area of the level has."""
-        for other in LABELS:
+        for other in AREA_LEVELS:
             if other != level and name in self.city.area_columns(other):
                 mend = f"Only its {PLURALS[other]} do: use `gaps --level {other}`, or load it for {PLURALS[level]}."
                 break
         else:
-            mend = nearest_name(name, {*others, *(c for each in LABELS for c in self.city.area_columns(each))} - {name})
+            mend = nearest_name(
+                name, {*others, *(c for each in AREA_LEVELS for c in self.city.area_columns(each))} - {name}
+            )
         return MissingDataError(f"No {PLURALS[level]} of {self.city.name} have {name!r}. {mend}")
 
     def table(self, level: Level) -> AreaTable:
@@ -128,17 +130,17 @@ class CityInputs:
 
     def lifestyle(self, behavior: str, level: Level, variant: str | None) -> pd.DataFrame:
         """Each area's mean weight of a behaviour, given by its name or index, and the people behind that mean."""
-        named = AnalysisParameters(name=variant).named
+        named = partial(with_variant, variant=variant)
         behaviors = self.city.nodes("Behavior", key=named("lifestyle"))
         if behaviors.empty:
             raise self._no_lifestyles()
         found = behaviors["index"][(behaviors["name"] == behavior) | (behaviors["index"].astype(str) == behavior)]
         if found.empty:
             raise InputError(f"There is no behaviour {behavior!r}. {nearest_name(behavior, behaviors['name'])}")
-        weights = self.city.read(LABELS[level], named("lifestyle"))
+        weights = self.city.read(AREA_LABELS[level], named("lifestyle"))
         if weights.empty:
             raise MissingDataError(f"Nobody with a lifestyle has a home in the {PLURALS[level]} of {self.city.name}.")
-        people = self.city.read(LABELS[level], named("lifestyle_people"))
+        people = self.city.read(AREA_LABELS[level], named("lifestyle_people"))
         return pd.DataFrame({"value": weights[found.iloc[0]].astype(float), "people": people})
 
     def _no_lifestyles(self) -> MissingDataError:

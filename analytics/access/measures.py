@@ -6,9 +6,9 @@ from functools import cache, partial
 import pandas as pd
 
 from analytics.access.categories import slug
-from analytics.access.inputs import LABELS, CityInputs
+from analytics.access.inputs import CityInputs
 from analytics.access.outcomes import FREQUENCY, GROUP_FREQUENCY, REDUCTION, SHARE, mobility_outcomes
-from analytics.access.parameters import GapParameters, Level
+from analytics.access.parameters import AREA_LEVELS, GapParameters, Level
 from graphstore.errors import InputError, MissingDataError, nearest_name
 
 LIFESTYLE = "lifestyle:"
@@ -52,14 +52,14 @@ def read_measures(inputs: CityInputs, p: GapParameters) -> list[Measure]:
 
 
 def _finest_level(inputs: CityInputs, names: tuple[str, ...]) -> Level:
-    fine, coarse = (inputs.properties(level, names) for level in LABELS)
+    fine, coarse = (inputs.properties(level, names) for level in AREA_LEVELS)
     only_by_tract = any(fine[name].isna().all() and coarse[name].notna().any() for name in names)
     return "tract" if only_by_tract or (fine.empty and not coarse.empty) else "block_group"
 
 
 def _names_flows(inputs: CityInputs, name: str) -> bool:
     """A loaded column wins over an outcome of the same name."""
-    loaded = any(name in inputs.city.area_columns(level) for level in LABELS)
+    loaded = any(name in inputs.city.area_columns(level) for level in AREA_LEVELS)
     return not loaded and (name in (FREQUENCY, REDUCTION) or name.startswith((SHARE, GROUP_FREQUENCY)))
 
 

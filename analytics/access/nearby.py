@@ -1,13 +1,14 @@
 """Weights between areas that lie near each other. Each matrix holds a pair once, above its diagonal."""
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.spatial import KDTree
 
+from analytics.earth import in_space
 from graphstore.arrays import FloatArray
 from graphstore.errors import InputError
 
-EARTH_RADIUS_KM = 6371.0088
 MAX_PAIRS = 40_000_000
 
 
@@ -28,10 +29,7 @@ def gaussian_kernel(points: FloatArray, range_km: float) -> sparse.csr_array:
 def _distances_km(points: FloatArray, range_km: float) -> sparse.csr_array:
     """Distances under `range_km` between (latitude, longitude) rows. An area without a point is near none."""
     placed = np.flatnonzero(np.isfinite(points).all(axis=1) & (range_km > 0)).astype(np.int32)
-    latitude, longitude = np.radians(points[placed]).T
-    axes = EARTH_RADIUS_KM * np.array(
-        [np.cos(latitude) * np.cos(longitude), np.cos(latitude) * np.sin(longitude), np.sin(latitude)]
-    )
+    axes = in_space(pd.DataFrame(points[placed], columns=["latitude", "longitude"])).T / 1000
     tree = KDTree(axes.T)
     if len(placed) ** 2 > 2 * MAX_PAIRS and tree.count_neighbors(tree, range_km) > 2 * MAX_PAIRS:
         raise InputError(

@@ -1,6 +1,6 @@
 """What the two accessibility analyses can be told."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import Field, field_validator
 
@@ -13,6 +13,7 @@ COVARIATES = (*TREATMENTS, "young_ratio", "old_ratio")
 EVALUATIONS = ("convergence", "proximity", "projection", "top_places", "prediction", "none")
 
 Level = Literal["block_group", "tract"]
+AREA_LEVELS: tuple[Level, ...] = get_args(Level)
 
 
 class AccessParameters(AnalysisParameters):

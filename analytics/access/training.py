@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from analytics.access import kernels
+from analytics.access.effects import estimate_effects
 from analytics.access.loss import PairWeights, penalty_matrix, weigh_pairs
 from analytics.access.network import AccessNetwork
 from analytics.access.parameters import CraneParameters
 from analytics.access.walks import Sampler, WalkPlan, Walks, draw_walks, plan_walks, sample_in_memory
 from analytics.embedding.simd import aligned_zeros
+from analytics.result import SIGNIFICANCE
 from graphstore.arrays import FloatArray
 from graphstore.progress import progress
 
@@ -42,6 +45,13 @@ class CraneModel:
     @property
     def network(self) -> AccessNetwork:
         return self.plan.network
+
+    @cached_property
+    def matched_shares(self) -> pd.DataFrame:
+        """Matching's estimate of each feature's effect on each category's share, by category and then by feature."""
+        effects = estimate_effects(self.network.table, self.network.shares, self.parameters).effects
+        names = {"outcome": "category", "feature": "feature", "estimate": "effect", "p": "effect_p"}
+        return effects[list(names)].rename(columns=names).assign(significant=effects["p"] < SIGNIFICANCE)
 
 
 def fit_crane(network: AccessNetwork, p: CraneParameters, sampler: Sampler = sample_in_memory) -> CraneModel:

@@ -9,10 +9,10 @@ from analytics.communities.parameters import METHODS
 
 
 def network_caveats(network: Colocation) -> Iterator[str]:
-    core = network.core()
+    core = network.core
     if alone := len(network.people) - len(core.people):
         yield f"{alone:,} of {len(network.people):,} people share no location with anybody and have no community."
-    if (pieces := core.pieces()) > 1:
+    if (pieces := core.pieces) > 1:
         yield (
             f"The network falls into {pieces:,} pieces. Nothing relates people in different pieces, "
             "even where a method puts them in one community."

@@ -31,7 +31,7 @@ class Holdout:
     def of(cls, network: Colocation, p: CommunityParameters) -> Self:
         network = network if p.weighted else network.unweighted()
         kept = network.without(np.random.default_rng(p.seed).random(network.links.nnz) < HELD_OUT_SHARE)
-        core = kept.core()
+        core = kept.core
         rows, columns = network.people.get_indexer(core.people), network.locations.get_indexer(core.locations)
         held = (network.links - kept.links)[rows][:, columns]
         if np.count_nonzero(held.sum(axis=1)) < 2:

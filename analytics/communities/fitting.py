@@ -25,7 +25,7 @@ def own_embedding(vectors: pd.DataFrame) -> Method:
 
 def fit(method: Method, network: Colocation, p: CommunityParameters) -> Model:
     """Fit a method to the people who share a location: the network says nothing of where the others belong."""
-    core = (network if p.weighted else network.unweighted()).core()
+    core = network.core if p.weighted else network.core.unweighted()
     if core.people.empty:
         raise MissingDataError("No two people visit the same location, so there are no communities. Load more visits.")
     return method(core, p)

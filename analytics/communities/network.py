@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -64,6 +65,7 @@ class Colocation:
         trails = self.trails[links[person, place] > 0] if len(person) else self.trails
         return replace(self, links=links, trails=trails, hop=None)
 
+    @cached_property
     def core(self) -> Self:
         """The people who share a location with somebody, and the locations they visit."""
         shared = self.links.count_nonzero(axis=0) > 1
@@ -80,6 +82,7 @@ class Colocation:
             ),
         )
 
+    @cached_property
     def pieces(self) -> int:
         """How many connected parts hold people."""
         return len(np.unique(connected_components(self.adjacency(), directed=False)[1][: len(self.people)]))

@@ -21,9 +21,11 @@ Clusterer = Literal["gmm", "kmeans", "bisecting"]
 
 
 class CommunityParameters(EmbeddingParameters):
-    method: Names = Field(default=(DEFAULT_METHOD,), min_length=1)
-    """deepwalk, node2vec, line, locationtrails, bine, lda, metis, graclus, brim, leiden, all,
-    or NAME for your own vectors in embedding_NAME."""
+    method: Names = Field(
+        default=(DEFAULT_METHOD,),
+        min_length=1,
+        description=f"{', '.join(METHODS)}, all, or NAME for your own vectors in embedding_NAME.",
+    )
     k: int = Field(default=18, ge=2, le=1000)
     """Number of communities. Leiden finds its own."""
     weighted: bool = False

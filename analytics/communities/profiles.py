@@ -2,11 +2,12 @@
 
 import pandas as pd
 
+from analytics.communities.parameters import DEFAULT_METHOD
 from graphstore.city import City
 from graphstore.errors import MissingDataError
 
 
-def lifestyle_profiles(city: City, method: str = "deepwalk", lifestyle: str = "lifestyle") -> pd.DataFrame:
+def lifestyle_profiles(city: City, method: str = DEFAULT_METHOD, lifestyle: str = "lifestyle") -> pd.DataFrame:
     """By `community` and `behavior`: the mean `weight` of its `people` who have a lifestyle, and its `lift`.
 
     Lift is that mean over the mean of all communities' people. For named runs, `method` is such as "deepwalk_2019"

@@ -59,8 +59,8 @@ class Sample:
 
     def walked(self, city: City, p: CommunityParameters) -> Colocation:
         """The network, with its steps taken where the `sampler` says."""
-        hop = partial(visit_step, city, weighted=p.weighted) if p.sampler == "cypher" else None
-        return replace(self.network, hop=hop)
+        hop = partial(visit_step, city, weighted=p.weighted)
+        return replace(self.network, hop=hop) if p.sampler == "cypher" else self.network
 
 
 def read_method(city: City, name: str) -> Method:

@@ -7,7 +7,7 @@ from analytics.communities.network import Colocation
 
 def network_statistics(network: Colocation) -> pd.DataFrame:
     """Counts for a network whose weights are visits. Those of trails are left out where no visit has a time."""
-    visitors, core = network.links.count_nonzero(axis=0), network.core()
+    visitors, core = network.links.count_nonzero(axis=0), network.core
     values = {
         "people": len(network.people),
         "people with a shared location": len(core.people),
@@ -15,7 +15,7 @@ def network_statistics(network: Colocation) -> pd.DataFrame:
         "shared locations": (visitors > 1).sum(),
         "links": network.links.nnz,
         "visits": network.links.sum(),
-        "pieces": core.pieces(),
+        "pieces": core.pieces,
     }
     if len(lengths := network.trails.groupby("trail").size()):
         values |= {

@@ -47,7 +47,7 @@ def find_communities(city: City, **parameters: Any) -> Communities:
     p = CommunityParameters.of(**parameters)
     with city.store.running("communities", [city], p) as run, limited_threads(p.threads):
         sample = Sample.read(city)
-        connected = len(sample.network.core().people)
+        connected = len(sample.network.core.people)
         found = _fit_all(city, sample, p)
         run.notes += network_caveats(sample.network)
         for one in found:

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from analytics.export.files import WRITERS, checked_target, drafting
+from analytics.export.files import WRITERS
 from analytics.export.nodes import LABELS, node_table
 from analytics.export.parameters import ExportParameters
 from analytics.export.privacy import MIN_PEOPLE
 from analytics.export.results import CityResults
+from analytics.targets import checked_target, drafting
 from graphstore.city import City
 from graphstore.errors import InputError, nearest_name
 from graphstore.progress import say

@@ -4,6 +4,7 @@ import pandas as pd
 
 from analytics.export.privacy import too_few
 from analytics.export.results import CityResults
+from graphstore.arrays import among
 from graphstore.export.results import Written
 from graphstore.progress import say
 
@@ -37,7 +38,7 @@ def _loaded(results: CityResults, what: str, person_level: bool) -> pd.DataFrame
     # A place may be in the graph only because one person went there.
     public = ~places["private"] & (evidence["vendor"] | (places["poi"] & ~too_few(evidence["visitors"])))
     listed = places[public].drop(columns=["private", "poi"])
-    return listed.assign(parent=listed["parent"].where(listed["parent"].isin(listed.index)))
+    return listed.assign(parent=listed["parent"].where(among(listed["parent"], listed.index)))
 
 
 def _columns(results: CityResults, result: Written, person_level: bool) -> pd.DataFrame:

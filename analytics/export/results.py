@@ -7,6 +7,7 @@ import pandas as pd
 
 from analytics.export.privacy import MIN_PEOPLE, showable
 from analytics.export.runs import current_table, named
+from graphstore.arrays import among
 from graphstore.city import City
 from graphstore.errors import MissingDataError
 from graphstore.export.results import Written, place_evidence, written_properties
@@ -53,7 +54,7 @@ class CityResults:
         """This city's rows of a run's table. A place that has become private since the run is no longer named."""
         table = current_table(run, name, self.city.name, person_level=person_level)
         for column in table.columns.intersection(["place", "poi"]) if run.stale and not person_level else ():
-            table = table[table[column].isin(self.pois)]
+            table = table[among(table[column], self.pois)]
         return table.iloc[:0] if name == "pairs" and not person_level and self._matched_on_people(run) else table
 
     def layers(self, run: RunRecord, name: str) -> dict[str, Values]:

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from analytics.export.privacy import public_table
+from analytics.parameters import with_variant
 from graphstore.results.records import RunRecord
 
 KEY_COLUMNS = {"gaps": ("outcome",), "communities": ("method",), "method_agreement": ("first", "second")}
@@ -11,7 +12,7 @@ KEY_COLUMNS = {"gaps": ("outcome",), "communities": ("method",), "method_agreeme
 
 def named(run: RunRecord, key: str) -> str:
     """A key or a property's name as the run's variant has it."""
-    return "_".join(filter(None, [key, run.parameters.get("name")]))
+    return with_variant(key, run.parameters.get("name"))
 
 
 def current_table(run: RunRecord, name: str, city: str | None, *, person_level: bool = False) -> pd.DataFrame:

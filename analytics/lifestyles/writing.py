@@ -6,6 +6,7 @@ from analytics.lifestyles.behaviors import Model
 from analytics.lifestyles.parameters import LifestyleParameters
 from analytics.lifestyles.profiles import MEASURES, Profile
 from graphstore.results.output import Output
+from graphstore.schema import AREA_LABELS
 
 
 def write_back(out: Output, profile: Profile, model: Model, p: LifestyleParameters) -> None:
@@ -16,7 +17,7 @@ def write_back(out: Output, profile: Profile, model: Model, p: LifestyleParamete
     out.set("User", p.named("lifestyle"), profile.weights.index, profile.weights)
     set_all("User", profile.people[MEASURES if p.reweight == "none" else [*MEASURES, "panel_weight"]])
     set_all("Location", profile.places)
-    for label, level in (("CBG", "block_group"), ("Tract", "tract")):
+    for level, label in AREA_LABELS.items():
         means = profile.area_means(level)
         out.set(label, p.named("lifestyle"), means.index, means[model.names])
         set_all(label, means.drop(columns=model.names))

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import jinja2
 
-from analytics.export.files import checked_target, drafting
 from analytics.export.privacy import MIN_PEOPLE, TooFewError
 from analytics.export.results import CityResults
 from analytics.figures.catalog import Drawing, drawings
@@ -15,8 +14,9 @@ from analytics.figures.style import styled
 from analytics.figures.view import View
 from analytics.figures.wording import cell, label, short
 from analytics.report.images import data_uri
-from analytics.report.parameters import ReportParameters
+from analytics.report.parameters import SUFFIXES, ReportParameters
 from analytics.report.studies import STUDIES, Study
+from analytics.targets import checked_target, drafting
 from graphstore.city import City
 from graphstore.collector import paused_collector
 from graphstore.errors import MissingDataError
@@ -54,7 +54,7 @@ class Section(NamedTuple):
 
 def write_report(city: City, out: str | Path, **parameters: Any) -> Path:
     """Write one self-contained HTML file from what the graph holds. The parameters are `ReportParameters`' fields."""
-    p, file = ReportParameters.of(**parameters), checked_target(out, (".html", ".htm"))
+    p, file = ReportParameters.of(**parameters), checked_target(out, SUFFIXES)
     # Every panel lives until the page is written, so the collector would search them again and again for nothing.
     with styled(), paused_collector(), progress("Drawing the report"):
         with city.locked():

@@ -4,6 +4,8 @@ from pydantic import Field
 
 from graphstore.parameters import Parameters
 
+SUFFIXES = (".html", ".htm")
+
 
 class ReportParameters(Parameters):
     title: str | None = Field(default=None, min_length=1, max_length=200)

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from analytics.catalog import ANALYSES, LOADS
-from analytics.report.parameters import ReportParameters
+from analytics.report.parameters import SUFFIXES, ReportParameters
+from analytics.targets import checked_target
 from graphstore.clock import checked_zone
 from graphstore.errors import InputError, nearest_name
 from graphstore.parameters import Names, Parameters
@@ -80,9 +81,7 @@ class _Document:
             named = [self.folder / Path(name).expanduser() for name in place.files]
             return [Path(file) for file in (ping_files if place.kind == "pings" else expand)(named)]
         if isinstance(place, _Report):
-            if not (out := self.folder / Path(place.out).expanduser()).parent.is_dir():
-                raise InputError(f"The folder {out.parent} does not exist.")
-            return [out]
+            return [checked_target(self.folder / Path(place.out).expanduser(), SUFFIXES)]
         return []
 
 

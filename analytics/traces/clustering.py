@@ -4,16 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from analytics.traces.kernels.geometry import EARTH_RADIUS_M
+from analytics.earth import in_space
 from analytics.traces.kernels.seeds import cubes, spaced_seeds
 from graphstore.arrays import FloatArray, IntArray
-
-
-def in_space(points: pd.DataFrame) -> FloatArray:
-    """Metres from the centre of the Earth along three axes, where neither longitude 180 nor a pole is special."""
-    latitude, longitude = np.radians(points[["latitude", "longitude"]].to_numpy(float).T)
-    ring = np.cos(latitude)
-    return EARTH_RADIUS_M * np.column_stack([ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)])
 
 
 def cluster_stays(stays: pd.DataFrame, radius_m: float) -> tuple[IntArray, IntArray]:

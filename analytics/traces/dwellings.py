@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from graphstore.arrays import among
 from graphstore.clock import local_seconds
 from graphstore.loading.homes import DAY_S, HOUR_S, infer_homes
 from graphstore.loading.options import HomeRule
@@ -28,4 +29,4 @@ def find_dwellings(visits: pd.DataFrame, timezone: str, rule: HomeRule) -> pd.In
     length = visits["end"] - visits["start"]
     until_dead_of_night = (DEAD_OF_NIGHT_S - local_seconds(visits["start"].to_numpy(), timezone)) % DAY_S
     slept = visits["place"][(length >= SLEEP_S) & (length >= until_dead_of_night)]
-    return places[places.isin(main) | places.isin(slept)]
+    return places[among(places, main) | among(places, slept)]

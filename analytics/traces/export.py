@@ -1,14 +1,15 @@
 """Stays as a user gets them: in order, with times in their zone."""
 
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from analytics.targets import drafting
 from graphstore.arrays import stretches
 from graphstore.errors import InputError
 
@@ -40,17 +41,11 @@ def for_users(stays: pa.Table, timezone: str | None) -> pa.Table:
 
 
 def write_parquet(tables: Iterable[pa.Table], out: Path) -> None:
-    """Write one table after another to a new file, which appears only when it is whole."""
+    """Write one table after another to a new file, which appears only when it is whole and is its owner's alone."""
     if out.exists():
         raise InputError(f"{out} exists already. Remove it, or name another file.")
-    try:
-        with TemporaryDirectory(prefix=".urbangraph-", dir=out.parent) as folder:
-            draft, rest = Path(folder) / "stays.parquet", iter(tables)
-            first = next(rest)
-            with pq.ParquetWriter(draft, first.schema) as writer:
-                writer.write_table(first)
-                for table in rest:
-                    writer.write_table(table)
-            draft.rename(out)
-    except OSError as error:
-        raise InputError(f"{out} cannot be written: {error.strerror or error}. Name another file.") from None
+    with drafting(out, private=True) as draft:
+        first = next(rest := iter(tables))
+        with pq.ParquetWriter(draft, first.schema) as writer:
+            for table in chain([first], rest):
+                writer.write_table(table)

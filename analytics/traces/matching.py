@@ -5,7 +5,7 @@ import pandas as pd
 import shapely
 from scipy.spatial import KDTree
 
-from analytics.traces.clustering import in_space
+from analytics.earth import in_space
 from graphstore.errors import InputError
 
 STAYS_PER_QUERY = 500_000

@@ -8,6 +8,7 @@ import pandas as pd
 from analytics.traces.dwellings import with_durations
 from analytics.traces.parameters import PingParameters, SensitivityParameters, StayRule
 from analytics.traces.visits import Visits
+from graphstore.arrays import among
 from graphstore.errors import InputError
 from graphstore.loading.homes import infer_homes
 from graphstore.loading.options import HomeRule
@@ -71,6 +72,6 @@ def _totals(found: Visits, places: pd.DataFrame) -> dict[str, float]:
         "stays": len(found.stay_places),
         "visits": len(visits),
         "hours": (visits["end"] - visits["start"]).sum() / 3600,
-        "poi_visits": visits["place"].isin(places.index[places["poi"]]).sum(),
+        "poi_visits": among(visits["place"], places.index[places["poi"]]).sum(),
         "locations": visits["place"].nunique(),
     }

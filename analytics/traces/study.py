@@ -16,6 +16,7 @@ from analytics.traces.parameters import PingParameters, SensitivityParameters, S
 from analytics.traces.pipeline import stays_by_part
 from analytics.traces.sensitivity import sensitivity_table, variants_of
 from analytics.traces.visits import Visits, made_from_stays, visits_from_stays
+from graphstore.arrays import among
 from graphstore.clock import checked_zone
 from graphstore.errors import InputError
 from graphstore.geography import locate_checked
@@ -57,7 +58,7 @@ def load_pings(city: "City", *sources: Source, **parameters: Any) -> Ledger:
     p, ledger, timezone = PingParameters.of(**parameters), Ledger("pings"), city.require_timezone()
     with city.locked():
         _refuse_other_thresholds(city, sources, p)
-        home_rule = _home_rule(city, p)
+        home_rule = p.over(city.properties())
         stays = in_order(_stays(sources, timezone, p, ledger))
         with progress("Matching stays to places"):
             polygons, places = _map_of(city)
@@ -67,14 +68,14 @@ def load_pings(city: "City", *sources: Source, **parameters: Any) -> Ledger:
             homes = find_dwellings(visits[made_from_stays(visits["place"])], timezone, home_rule)
         locations = found.locations[["latitude", "longitude"]].reindex(found.locations.index.union(homes))
         _account(ledger, found, places, exact_homes=len(homes) > 0 and polygons.empty)
-        locations["private"] = locations.index.isin(homes)
+        locations["private"] = among(locations.index, homes)
         return city.load_stays(with_durations(found.visits), locations, ledger, p)
 
 
 def stay_sensitivity(city: "City", *sources: Source, **parameters: Any) -> pd.DataFrame:
     """What these pings would give in the city's areas and places as each threshold varies. Nothing is written."""
     p, timezone = SensitivityParameters.of(**parameters), city.require_timezone()
-    variants = variants_of(p, _home_rule(city, p))
+    variants = variants_of(p, p.over(city.properties()))
     settings = {variant.rule: variant.p for variant in variants}
     parts = list(stays_by_part(sources, timezone, list(settings), p, Ledger("pings")))
     polygons, places = _map_of(city)
@@ -110,12 +111,6 @@ def _refuse_other_thresholds(city: "City", sources: Sequence[Source], p: PingPar
                     )
 
 
-def _home_rule(city: "City", p: PingParameters) -> HomeRule:
-    """The city's rule, with what the user has changed in it."""
-    told = city.properties() | p.model_dump(include=p.model_fields_set)
-    return HomeRule.of(**{name: told[name] for name in HomeRule.model_fields if name in told})
-
-
 def _map_of(city: "City") -> tuple[pd.DataFrame, pd.DataFrame]:
     """The block groups that have a polygon, and the places. Beside polygons, a home's point is not its own."""
     polygons = city.areas(columns=[], geometry=True).dropna(subset="geometry")
@@ -137,7 +132,7 @@ def _earlier_visits(city: "City") -> pd.DataFrame:
 
 def _account(ledger: Ledger, found: Visits, places: pd.DataFrame, exact_homes: bool) -> None:
     if len(found.stay_places):
-        ledger.joined["stays at a POI"] = float(found.stay_places.isin(places.index[places["poi"]]).mean())
+        ledger.joined["stays at a POI"] = float(among(found.stay_places, places.index[places["poi"]]).mean())
     ledger.count("visits with time not yet in the graph", len(found.visits))
     ledger.count("locations made from stays", len(found.locations))
     if exact_homes:

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analytics.traces.clustering import cluster_stays, in_space
+from analytics.earth import in_space
+from analytics.traces.clustering import cluster_stays
 from analytics.traces.matching import containing_place, nearest_place
 from analytics.traces.parameters import PingParameters
 from analytics.traces.timeline import Timeline
+from graphstore.arrays import among
 
 PREFIX = "stay:"
 """The id of a location made from stays is this and a number, which tells nothing of where it is."""
@@ -34,7 +36,7 @@ def visits_from_stays(stays: pd.DataFrame, places: pd.DataFrame, earlier: pd.Dat
     `stays` are in order of person and time, with a `block_group`. `places` has latitude, longitude, geometry,
     block_group and `hidden`, which marks the homes whose point is not their own. `earlier` has user, place, start, end.
     """
-    earlier = earlier[earlier["user"].isin(stays["user"])]
+    earlier = earlier[among(earlier["user"], stays["user"])]
     timeline = Timeline.of(earlier, pd.Index(stays["user"].unique()))
     place = _known_places(stays, places, timeline, p)
 
@@ -48,7 +50,7 @@ def visits_from_stays(stays: pd.DataFrame, places: pd.DataFrame, earlier: pd.Dat
     visits = timeline.bridged(_joined(stays.assign(place=place)), 60 * p.max_gap_minutes)
     visits = timeline.uncounted(visits, 60 * p.min_stay_minutes)[["user", "place", "start", "end"]]
     locations = rest.iloc[seeds[new]][["latitude", "longitude", "block_group"]].set_axis(pd.Index(ids[new], name="id"))
-    return Visits(visits, locations[locations.index.isin(visits["place"])], place)
+    return Visits(visits, locations[among(locations.index, visits["place"])], place)
 
 
 def _known_places(stays: pd.DataFrame, places: pd.DataFrame, timeline: Timeline, p: PingParameters) -> pd.Series:

@@ -1,10 +1,6 @@
 """One load's difference from the graph, collected and then committed whole."""
 
-import json
-import uuid
 from collections.abc import Iterable
-from dataclasses import asdict
-from datetime import UTC, datetime
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +10,7 @@ import pandas as pd
 from graphstore.errors import InputError
 from graphstore.ledger import Ledger
 from graphstore.links import Link
-from graphstore.loading.stamps import stamp
+from graphstore.loading.history import record_steps
 from graphstore.parameters import Parameters
 from graphstore.results.claims import read_claims, stale_steps
 from graphstore.writing.journal import Step
@@ -86,16 +82,7 @@ class Change:
 
     def _closing_steps(self) -> Iterable[Step]:
         yield from stale_steps(read_claims(self.city.store.connection), [(self.city.name, t) for t in self.topics])
-        load: dict[str, Any] = {
-            "kind": self.ledger.kind,
-            "files": self.ledger.files,
-            "stamp": stamp(self.ledger.kind, self.ledger.files, self.parameters),
-            "parameters": json.dumps(self.parameters.model_dump(mode="json"), sort_keys=True),
-            "ledger": json.dumps(asdict(self.ledger)),
-            "status": "complete",
-            "at": datetime.now(UTC).isoformat(),
-        }
-        yield from node_steps(self.city.name, "Load", "create", pd.Index([uuid.uuid4().hex]), pd.DataFrame([load]))
+        yield from record_steps(self.city.name, self.ledger, self.parameters)
 
 
 def same_values(left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:

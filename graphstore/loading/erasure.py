@@ -1,20 +1,17 @@
 """The erasure of one person."""
 
-import json
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import PurePath
 from typing import TYPE_CHECKING
-
-import pandas as pd
 
 from graphstore.errors import MissingDataError
 from graphstore.export.results import place_evidence
 from graphstore.ledger import Ledger
+from graphstore.loading.history import amending_steps
 from graphstore.loading.revision import Revision
 from graphstore.parameters import Parameters
 from graphstore.writing.journal import Step
-from graphstore.writing.steps import node_steps
 
 if TYPE_CHECKING:
     from graphstore.city import City
@@ -46,8 +43,7 @@ def _unnaming_steps(city: "City", user: str) -> Iterator[Step]:
         if load["kind"] == "pings" and (theirs := {file for file in ledger.files if _names(PurePath(file), user)}):
             files = [ERASED if file in theirs else file for file in ledger.files]
             notes = [note for note in ledger.notes if not any(PurePath(file).name in note for file in theirs)]
-            values = {"files": files, "ledger": json.dumps(asdict(replace(ledger, files=files, notes=notes)))}
-            yield from node_steps(city.name, "Load", "update", pd.Index([load["id"]]), pd.DataFrame([values]))
+            yield from amending_steps(city.name, load, replace(ledger, files=files, notes=notes))
 
 
 def _names(file: PurePath, user: str) -> bool:

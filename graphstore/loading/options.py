@@ -1,6 +1,7 @@
 """What a load can be told."""
 
-from typing import Literal, Self
+from collections.abc import Mapping
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -27,6 +28,11 @@ class HomeRule(Parameters):
         if self.night_start == self.night_end:
             raise ValueError("A night must start and end at different hours")
         return self
+
+    def over(self, stored: Mapping[str, Any]) -> "HomeRule":
+        """The rule in a City's properties, with what the user has set here in its place."""
+        told = {**stored, **self.model_dump(include=self.model_fields_set)}
+        return HomeRule.of(**{name: told[name] for name in HomeRule.model_fields if name in told})
 
 
 class LoadOptions(HomeRule, ReadOptions):

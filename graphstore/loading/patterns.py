@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from cypher import statement
 from graphstore import links
+from graphstore.arrays import among
 from graphstore.errors import InputError, MissingDataError
 from graphstore.export.nodes import read_nodes
 from graphstore.ledger import Ledger
@@ -59,7 +60,7 @@ def load_patterns(city: "City", sources: Sequence[Source], options: LoadOptions)
 def _add_places(revision: Revision, places: pd.DataFrame) -> None:
     if len(revision.locations):
         revision.ledger.joined["places that were in the graph"] = float(
-            places.index.isin(revision.locations.index).mean()
+            among(places.index, revision.locations.index).mean()
         )
     add_places(revision, places)
     uncategorised = revision.locations["category"][places.index].isna().sum()
@@ -155,4 +156,6 @@ def _rewrite(handles: np.ndarray, entries: pd.DataFrame) -> Iterator[Step]:
     for first in range(0, len(kept), size):
         part, within = kept[first : first + size], bounds[first : first + size + 1]
         properties = pack_flows(entries.iloc[within[0] : within[-1]], within - within[0])
-        yield Step(statement("patterns/update"), {"handles": part.tolist(), **properties}, len(part), alongside=first > 0)
+        yield Step(
+            statement("patterns/update"), {"handles": part.tolist(), **properties}, len(part), alongside=first > 0
+        )

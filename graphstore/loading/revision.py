@@ -33,8 +33,7 @@ class Revision(Change):
         super().__init__(city, ledger, parameters)
         if isinstance(parameters, HomeRule):
             rule = self.home_rule
-            told = parameters.model_dump(include=parameters.model_fields_set & set(HomeRule.model_fields))
-            self.properties |= HomeRule.of(**rule.model_dump() | told).model_dump()
+            self.properties |= parameters.over(self.properties).model_dump()
             self._note_setting("home rule", self.home_rule != rule)
         if isinstance(parameters, LoadOptions) and parameters.private:
             known = self.properties.get("private_categories", [])
@@ -47,7 +46,7 @@ class Revision(Change):
 
     @property
     def home_rule(self) -> HomeRule:
-        return HomeRule.of(**{name: self.properties[name] for name in HomeRule.model_fields if name in self.properties})
+        return HomeRule().over(self.properties)
 
     @cached_property
     def block_groups(self) -> pd.DataFrame:

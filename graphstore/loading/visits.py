@@ -74,7 +74,8 @@ def _in_order(visits: pd.DataFrame) -> tuple[pd.DataFrame, IntArray]:
     """By person, place and start, the longest first; and a key for each row's person and place."""
     keys = pair_keys(visits)
     columns = pa.table({"key": keys, "start": visits["start"], "duration": visits["duration"]})
-    order = pc.sort_indices(columns, [("key", "ascending"), ("start", "ascending"), ("duration", "descending")]).to_numpy()
+    directions = [("key", "ascending"), ("start", "ascending"), ("duration", "descending")]
+    order = pc.sort_indices(columns, directions).to_numpy()
     return visits.iloc[order], keys[order]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from graphstore.arrays import among
 from graphstore.ledger import Ledger
 from graphstore.reading import geoids, periods, records, values
 from graphstore.reading.files import Source
@@ -27,7 +28,7 @@ def read_panel(sources: Sequence[Source], options: ReadOptions, ledger: Ledger, 
         ledger.drop("not a block group of the city", (~inside).sum())
         frames.append((table.name, _over_regions(rows[inside], table.name, ledger)))
         seen = seen.union(rows["id"].unique())
-    matched = block_groups.isin(seen).sum()
+    matched = among(block_groups, seen).sum()
     geoids.check_join(matched, min(len(seen), len(block_groups)), "the panel's block groups")
     records.check_kept(ledger)
     ledger.joined["block groups of the city that are in the panel"] = float(matched / len(block_groups))

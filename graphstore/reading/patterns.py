@@ -22,6 +22,7 @@ from graphstore.reading.tables import Connection, Table, connect, read_tables
 
 FIELDS = pattern_rows.FIELDS
 MEMORY_LIMIT = "1500MB"
+READ_AHEAD = "32MB"
 MAX_THREADS = 8
 BATCH_ROWS = 16_384
 BATCH_FLOWS = 1_000_000
@@ -76,6 +77,8 @@ def read_patterns(
         TemporaryDirectory(prefix="urbangraph-") as scratch,
         connect(MEMORY_LIMIT, min(MAX_THREADS, os.cpu_count() or 1)) as connection,
     ):
+        # With the usual buffer, DuckDB's threads would wait while each batch is stored.
+        connection.execute(f"SET streaming_buffer_size = '{READ_AHEAD}'")
         entries, described, kinds = Entries(block_groups, Path(scratch)), [], set()
         for table in read_tables(sources, FIELDS, options, ledger, connection):
             _take_in(table, options, entries)

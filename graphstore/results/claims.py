@@ -51,7 +51,7 @@ class Claim:
 
 def read_claims(connection: Connection, city: str | None = None) -> list[Claim]:
     """The claims on one city, or on all."""
-    return [Claim(**row) for row in connection.rows(statement("runs/claims")) if city in (None, row["city"])]
+    return [Claim(**row) for row in connection.rows(statement("runs/claims"), city=city)]
 
 
 def result_topics(city: str, written: Iterable[tuple[str, str]]) -> set[tuple[str, str]]:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from graphstore import schema
+from graphstore.arrays import among
 from graphstore.errors import InputError, nearest_name
 from graphstore.features import FEATURES
 from graphstore.links import Link
@@ -108,7 +109,7 @@ def _text_ids(ids: Any) -> pd.Index:
 def _in_order_of(ids: pd.Index, values: Any) -> np.ndarray:
     """Values go by position, unless they are labelled with these same ids."""
     labelled = isinstance(values, pd.Series | pd.DataFrame) and pd.api.types.is_string_dtype(values.index)
-    if labelled and not values.index.equals(ids) and values.index.is_unique and ids.isin(values.index).all():
+    if labelled and not values.index.equals(ids) and values.index.is_unique and among(ids, values.index).all():
         values = values.loc[ids]
     return np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)
 

@@ -6,7 +6,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-EARTH_RADIUS_M = 6_371_008.8
+from analytics.earth import EARTH_RADIUS_M
+
 DEGREE_M = math.radians(EARTH_RADIUS_M)
 FLAT_M2 = 1e-3
 """A hull with less area is a line, whatever rounding has made of it."""

@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from analytics.traces.kernels.geometry import EARTH_RADIUS_M
+from analytics.earth import EARTH_RADIUS_M
 from graphstore.arrays import FloatArray, IntArray
 
 AXIS_BITS = 21
