@@ -3,7 +3,9 @@
 A million timed visits with durations, of 50,000 people to 50,000 places of very unequal popularity, each pair once.
 Ours goes from a DataFrame, and includes the check for duplicates, the people and places, the ledger and the journal.
 The peer creates the same nodes, then sends lists of maps to `UNWIND … MERGE` in transactions of 20,000, with the same
-properties and the same constraints; grouping the rows into maps is not timed. Both are run on a small input first.
+properties and the same constraints; grouping the rows into maps is not timed. Both are run on a small input first,
+and then twice in turn, ours first. In the first round Java is still compiling Neo4j's code while ours runs, which the
+peer then has for free. Ours uses both cores, and the peer one writer.
 """
 
 import neo4j
@@ -50,7 +52,7 @@ def merge(driver: neo4j.Driver, city: str, visits: pd.DataFrame, rows: list[dict
 
 
 def compare(driver: neo4j.Driver, city: City, count: int) -> list[dict[str, str]]:
-    visits, other = draw_visits(count), f"peer {count}"
+    visits, other = draw_visits(count), f"peer of {city.name}"
     rows = as_maps(visits)
     ours_s, _ = timed(lambda: city.load_visits(visits))
     merge_s, _ = timed(lambda: merge(driver, other, visits, rows))
@@ -59,12 +61,13 @@ def compare(driver: neo4j.Driver, city: City, count: int) -> list[dict[str, str]
     same = set(ours.itertuples(index=False)) == set(theirs.itertuples(index=False))
     quality = f"{len(ours):,} / {len(theirs):,} links, {'the same' if same else 'NOT the same'}"
     return [
-        versus("`load_visits`", ours_s, "`UNWIND` with `MERGE`", merge_s, 2, quality),
-        versus("Export of (user, place, visits)", export_s, "the driver's `to_df()`", to_df_s, 8, quality),
+        versus(f"`load_visits`, {city.name}", ours_s, "`UNWIND` with `MERGE`", merge_s, 2, quality),
+        versus(f"`visit_counts`, {city.name}", export_s, "the driver's `to_df()`", to_df_s, 8, quality),
     ]
 
 
 def run(scale: float = 1) -> list[dict[str, str]]:
     with scratch_store() as store, neo4j.GraphDatabase.driver(store.connection.uri, auth=store.connection.auth) as peer:
         compare(peer, store.city("warm-up", "UTC"), int(100_000 * scale))
-        return compare(peer, store.city("ours", "UTC"), int(1_000_000 * scale))
+        rounds = [compare(peer, store.city(f"round {number}", "UTC"), int(1_000_000 * scale)) for number in (1, 2)]
+    return [row for job in zip(*rounds, strict=True) for row in job]

@@ -1,10 +1,10 @@
 """The query library.
 
 Each query runs with its defaults on a synthetic city of 100,000 people, 125,000 POIs and 14,000 block groups, with two
-weeks of visits. Its results are the planted truth and random vectors of the usual lengths, stored as the studies store
-theirs. A time is the better of two runs with a warm cache; database hits are Neo4j's count of storage accesses. The
-last row times the whole command `urbangraph query`, from the start of Python, against a bare driver script that sends
-the same statement, at the best of five.
+weeks of visits. The small city is a fiftieth of that. The results are the planted truth and random vectors of the
+usual lengths, stored as the studies store theirs. A time is the better of two runs with a warm cache; database hits
+are Neo4j's count of storage accesses in the large city. The last row times the whole command `urbangraph query`, from
+the start of Python, against a bare driver script that sends the same statement, at the best of five.
 """
 
 import json
@@ -49,7 +49,8 @@ ORDER BY COUNT { (poi)<-[:VISITED]-() } DESC, user, place LIMIT 1
 
 def run(scale: float = 1) -> list[dict[str, str]]:
     with scratch_store() as store:
-        return measure(planted_city(store, scale))
+        small, large = (measure(planted_city(store, scale / shrink)) for shrink in (50, 1))
+    return [{"Query": row["Query"], "Small city": other["Time"]} | row for other, row in zip(small, large, strict=True)]
 
 
 def measure(city: City) -> list[dict[str, str]]:
@@ -105,7 +106,7 @@ def _ms(seconds: float) -> str:
 
 def planted_city(store: Store, scale: float) -> City:
     sizes = {name: round(scale * getattr(SIZES["large"], name)) for name in ("people", "block_groups", "places")}
-    truth, city = analytics.make_city(size="large", reach=1, **sizes), store.city("large", SyntheticCity.timezone)
+    truth, city = analytics.make_city(size="large", reach=1, **sizes), store.city(f"{scale:g}", SyntheticCity.timezone)
     pois, visits = truth.places.dropna(subset="name"), truth.visits
     early = visits["time"] < visits["time"].min() + pd.Timedelta(days=DAYS)
     counts = visits[early & visits["place"].isin(pois["id"])].groupby(["user", "place"], observed=True).size()

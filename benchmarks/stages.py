@@ -1,4 +1,4 @@
-"""Run one command as a whole process, and find where its time goes by looking at its stack every few milliseconds."""
+"""Run a command or a script as a whole process, and find where its time goes by sampling its stack."""
 
 import atexit
 import json
@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from types import FrameType
 from typing import NamedTuple
@@ -30,10 +31,11 @@ class Timing(NamedTuple):
     peak_gb: float
 
 
-def row(*timings: Timing) -> dict[str, str]:
+def row(*timings: Timing, parts: Iterable[str] = ()) -> dict[str, str]:
     """The cells of a table for one command, or for several in turn."""
     seconds = sum((timing.seconds for timing in timings), Counter[str]())
-    stages = {name: f"{seconds[name]:.1f}" for name in ("Start-up", "Reading", "Neo4j", "Computing", "Writing")}
+    names = "Start-up", "Reading", "Neo4j", *parts, "Computing", "Writing"
+    stages = {name: f"{seconds[name]:.1f}" for name in names}
     return {"Seconds": f"{seconds.total():.1f}", **stages, "Peak GB": f"{max(one.peak_gb for one in timings):.2f}"}
 
 
@@ -41,20 +43,23 @@ def peak_gb(pid: int) -> float:
     return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) * 1024 / 1e9
 
 
-def stage_of(frame: FrameType | None) -> str:
-    found = "Computing"
+def stage_of(frame: FrameType | None, parts: dict[str, str]) -> str:
+    found, part = "Computing", None
     while frame:
-        stage = next((name for name, files in STAGES.items() if files.search(frame.f_code.co_filename)), None)
+        file = frame.f_code.co_filename
+        stage = next((name for name, files in STAGES.items() if files.search(file)), None)
         if stage in ("Start-up", "Writing") and found in ("Computing", "Neo4j"):
             return stage
         found = stage if stage and found == "Computing" else found
+        part = next((name for name, ending in parts.items() if file.endswith(ending)), part)
         frame = frame.f_back
-    return found
+    return part if part and found == "Computing" else found
 
 
-def staged(*arguments: object, **environment: str) -> Timing:
+def staged(*arguments: object, parts: dict[str, str] | None = None, **environment: str) -> Timing:
+    """Time `urbangraph` with these arguments, or a script after "-c". `parts` splits computing by the file it is in."""
     with tempfile.NamedTemporaryFile() as record:
-        command = [sys.executable, "-m", __spec__.name, record.name, *map(str, arguments)]
+        command = [sys.executable, "-m", __spec__.name, record.name, json.dumps(parts or {}), *map(str, arguments)]
         start = time.perf_counter()
         done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
         total = time.perf_counter() - start
@@ -63,17 +68,17 @@ def staged(*arguments: object, **environment: str) -> Timing:
         seconds = Counter(json.loads(Path(record.name).read_text()))
     peak = seconds.pop("peak_gb")
     seconds["Start-up"] += total - seconds.total()
-    print(*arguments[:2], row(Timing(seconds, peak)), file=sys.stderr, flush=True)
+    print(*(str(word)[-40:] for word in arguments[:2]), row(Timing(seconds, peak)), file=sys.stderr, flush=True)
     return Timing(seconds, peak)
 
 
-def _sample(record: Path) -> None:
+def _sample(record: Path, parts: dict[str, str]) -> None:
     seconds, last = Counter[str](), time.perf_counter()
 
     def look(_: int, frame: FrameType | None) -> None:
         nonlocal last
         now = time.perf_counter()
-        seconds[stage_of(frame)] += now - last
+        seconds[stage_of(frame, parts)] += now - last
         last = now
         signal.setitimer(signal.ITIMER_REAL, INTERVAL_S)
 
@@ -87,7 +92,10 @@ def _sample(record: Path) -> None:
 
 
 if __name__ == "__main__":
-    _sample(Path(sys.argv.pop(1)))
-    from analytics.cli.main import main
+    _sample(Path(sys.argv.pop(1)), json.loads(sys.argv.pop(1)))
+    if sys.argv[1] == "-c":
+        exec(sys.argv[2], {})
+    else:
+        from analytics.cli.main import main
 
-    main()
+        main()

@@ -5,6 +5,7 @@ import pytest
 import torch
 from scipy.spatial.distance import pdist
 
+from analytics.access import kernels
 from analytics.access.loss import penalty_matrix, weigh_pairs
 from analytics.access.parameters import CraneParameters
 from analytics.access.training import add_gradient, fit_crane, training_steps
@@ -31,6 +32,22 @@ def test_loss_and_gradient_from_pair_counts_are_those_of_equation_3_walk_by_walk
     add_gradient(pairs, penalty, oracle.vectors(), gradient)
     assert pairs.loss(oracle.vectors()) == pytest.approx(loss.item(), rel=1e-5)
     np.testing.assert_allclose(gradient, torch.cat([oracle.places.grad, oracle.contexts.grad]), rtol=1e-3, atol=2e-5)
+
+
+def test_the_steps_are_those_of_torchs_adam():
+    rng, rates = np.random.default_rng(0), np.array([0.2, 0.01], np.float32)
+    vectors, moments = rng.standard_normal((2, 8), np.float32), np.zeros((2, 2, 8), np.float32)
+    rows = [torch.tensor(row) for row in vectors]
+    groups = [{"params": [row], "lr": float(rate)} for row, rate in zip(rows, rates, strict=True)]
+    oracle = torch.optim.Adam(groups, betas=kernels.BETAS, eps=kernels.EPSILON)
+    for step in range(1, 20):
+        gradient = rng.standard_normal((2, 8), np.float32) * np.float32(10.0) ** -np.arange(8, dtype=np.float32)
+        gradient[:, -1] = 0
+        kernels.adam_step(step, rates, gradient, moments, vectors)
+        for row, slope in zip(rows, gradient, strict=True):
+            row.grad = torch.tensor(slope)
+        oracle.step()
+    np.testing.assert_allclose(vectors, torch.stack(rows), atol=1e-5)
 
 
 def test_the_penalty_is_the_papers_sum_over_nearby_areas_and_adjacent_levels(planted):

@@ -21,7 +21,7 @@ from tests.faults.relay import Relay
 from tests.graphs import EAST, NORTH, WEST, snapshot, town_areas, town_places, town_visits
 
 TIMEZONE = "America/New_York"
-ONE_TRANSACTION, IN_PARTS = 300_000, 12
+ONE_TRANSACTION, IN_PARTS = 100_000, 12
 PATIENCE_S = 120
 
 _processes = multiprocessing.get_context("forkserver")

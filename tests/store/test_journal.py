@@ -1,6 +1,8 @@
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 import graphstore
@@ -69,6 +71,45 @@ def test_the_next_reader_finishes_a_sealed_write(store, city, in_parts):
     with graphstore.connect() as other:
         assert list(other.city(city.name).locations().dropna(subset="name").index) == ["cafe", "gym", "mall"]
     assert leftovers(city) == 0
+
+
+def test_steps_side_by_side_that_wait_for_each_other_are_each_applied_once(store, city, in_parts):
+    load_town(city)
+    crossing = """UNWIND $ids AS id MATCH (p:Location {city: $city, id: id})
+        CALL (p) { SET p.held = true WITH p SET p.times = coalesce(p.times, 0) + 1 }
+        WITH p UNWIND range(1, 300000) AS pause RETURN count(*)"""
+    orders = [["cafe", "gym"], ["gym", "cafe"]] * 3
+    steps = [Step(crossing, {"city": city.name, "ids": ids}, 5, alongside=n > 0) for n, ids in enumerate(orders)]
+    with city.locked():
+        store.journal.commit(steps, [city.name], "test")
+    assert city.read("Location", "times").to_dict() == {"cafe": 6, "gym": 6}
+
+
+def test_readers_who_help_to_finish_a_write_keep_its_order_and_repeat_nothing(store, city, in_parts):
+    load_town(city)
+    note = "MATCH (c:City {name: $city}) SET c.held = true WITH c SET c.waves = coalesce(c.waves, []) + $wave"
+    steps = [Step(note, {"city": city.name, "wave": n // 4}, 5, alongside=n % 4 > 0) for n in range(40)]
+    written = threading.Event()
+
+    def read():
+        with graphstore.connect() as other:
+            while not written.is_set():
+                other.city(city.name)
+
+    with ThreadPoolExecutor(2) as pool, city.locked():
+        readers = [pool.submit(read) for _ in range(2)]
+        try:
+            store.journal.commit(steps, [city.name], "test")
+        finally:
+            written.set()
+    assert [reader.exception() for reader in readers] == [None, None]
+    assert city.properties()["waves"] == [n // 4 for n in range(40)]
+
+
+def test_vectors_pass_through_the_journal_unchanged(city, in_parts):
+    ids, vectors = load_town(city).locations().index, np.random.default_rng(0).standard_normal((4, 300), np.float32)
+    city.write("Location", "embedding_mine", ids[:4], vectors)
+    assert np.array_equal(city.read("Location", "embedding_mine"), vectors)
 
 
 def test_two_commands_on_one_city_take_turns(city):
