@@ -1,14 +1,20 @@
 """What every analysis can be told."""
 
+from typing import Annotated
+
 from pydantic import Field
 
 from graphstore.parameters import Parameters, Variant
 
+Seed = Annotated[int, Field(ge=0, lt=2**31)]
+Threads = Annotated[int | None, Field(ge=1, le=1024, exclude=True)]
+"""They change no result, and so are no part of a run's record."""
+
 
 class AnalysisParameters(Parameters):
-    seed: int = Field(default=0, ge=0, lt=2**31)
+    seed: Seed = 0
     """Seed of every random draw."""
-    threads: int | None = Field(default=None, ge=1, le=1024, exclude=True)
+    threads: Threads = None
     """Threads to use; all cores if not given."""
     name: Variant | None = None
     """Keep this run apart from others of its kind, under this name."""

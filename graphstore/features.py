@@ -1,6 +1,7 @@
-"""The demographic features of an area, and their levels."""
+"""The demographic features of an area, their levels and their means."""
 
 import numpy as np
+import pandas as pd
 
 from graphstore.arrays import BoolArray, FloatArray, IntArray
 
@@ -38,3 +39,9 @@ def quantile_levels(values: FloatArray, levels: int = LEVELS) -> IntArray:
         middle_rank = (np.cumsum(ties) - ties / 2) / known.sum()
         result[known] = np.unique((middle_rank * levels).astype(int), return_inverse=True)[1][which] + 1
     return result
+
+
+def group_means(values: pd.DataFrame, group: pd.Series, weight: pd.Series) -> pd.DataFrame:
+    """Each column's weighted mean in each group, over the rows that have a value."""
+    totals = values.mul(weight, axis=0).groupby(group).sum()
+    return totals / values.notna().mul(weight, axis=0).groupby(group).sum()

@@ -14,7 +14,8 @@ Names = Annotated[tuple[str, ...], _as_many]
 Numbers = Annotated[tuple[int, ...], _as_many]
 """One whole number or several: a repeatable option on the command line."""
 
-Variant = Annotated[str, StringConstraints(pattern=r"^[a-z0-9_]{1,40}$")]
+VARIANT = r"^[a-z0-9_]{1,40}$"
+Variant = Annotated[str, StringConstraints(pattern=VARIANT)]
 """A name that becomes part of a property's name."""
 
 

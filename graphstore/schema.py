@@ -50,8 +50,8 @@ def stored_format(connection: "Connection") -> int | None:
     (found,) = connection.rows(statement("schema/version"))
     if tuple(map(int, re.findall(r"\d+", found["server"])[:2])) < OLDEST_SERVER and "aura" not in found["server"]:
         raise ServerError(
-            f"The server is Neo4j {found['server']}, and urbangraph needs 5.26 or later. "
-            "Upgrade it, or unset NEO4J_URI to use the local server."
+            f"The server is Neo4j {found['server']}, and urbangraph needs {OLDEST_SERVER[0]}.{OLDEST_SERVER[1]} or "
+            "later. Upgrade it, or unset NEO4J_URI to use the local server."
         )
     if (found["format"] or FORMAT) > FORMAT:
         raise ServerError(

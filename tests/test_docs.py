@@ -1,5 +1,6 @@
 """Every `python` and `sh` block of the manual runs, in a folder that holds the synthetic city's files."""
 
+import json
 import os
 import re
 import subprocess
@@ -8,6 +9,7 @@ from contextlib import chdir
 from pathlib import Path
 
 import pytest
+import shapely
 
 import analytics
 from analytics.demo import run_demo
@@ -17,10 +19,24 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(python|sh|toml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
+def write_readme_files(folder):
+    town = analytics.make_city(size="tiny")
+    shapes = shapely.to_geojson(shapely.from_wkt(town.areas["geometry"]))
+    features = [
+        {"type": "Feature", "properties": {"GEOID": id}, "geometry": json.loads(shape)}
+        for id, shape in zip(town.areas["id"], shapes, strict=True)
+    ]
+    (folder / "block_groups.geojson").write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+    town.areas.drop(columns="geometry").to_csv(folder / "acs.csv", index=False)
+    checkins = town.visits.join(town.places.set_index("id"), on="place").rename(columns={"place": "venue_id"})
+    checkins.to_csv(folder / "checkins.csv", index=False)
+
+
 @pytest.fixture(scope="module")
 def folder(store, tmp_path_factory):
     folder, before = tmp_path_factory.mktemp("docs"), set(store.cities())
     analytics.write_city(folder / "city")
+    write_readme_files(folder)
     with chdir(folder):
         run_demo(store, 0)
         yield folder

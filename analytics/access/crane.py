@@ -12,6 +12,7 @@ from analytics.access.network import AccessNetwork, build_network
 from analytics.access.parameters import CraneParameters
 from analytics.access.training import CraneModel, fit_crane
 from analytics.access.walks import Sampler, WalkPlan, sample_in_memory
+from analytics.cities import one_city
 from analytics.result import Result
 from analytics.threads import limited_threads
 from graphstore.arrays import FloatArray, IntArray
@@ -44,9 +45,7 @@ class Crane(Result):
 
 def train_crane(city: City, /, **parameters: Any) -> Crane:
     """Embed a city's categories, POIs, block groups and feature levels, and write them back as `embedding_crane`."""
-    p = CraneParameters.of(**parameters)
-    if not isinstance(city, City):
-        raise InputError('Give one city, such as store.city("nyc").')
+    p, city = CraneParameters.of(**parameters), one_city(city)
     if p.transfer_from == city.name:
         raise InputError(f"--transfer-from must name another city than {city.name}; `prediction` stays within one.")
     with city.store.running("crane", [city], p) as run, limited_threads(p.threads):

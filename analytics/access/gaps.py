@@ -10,10 +10,10 @@ from analytics.access.effects import AreaTable, estimate_effects, stacked, with_
 from analytics.access.inputs import PLURALS, CityInputs
 from analytics.access.measures import Measure, read_measures
 from analytics.access.parameters import AREA_LEVELS, GapParameters, Level
+from analytics.cities import some_cities
 from analytics.result import Result
 from analytics.threads import limited_threads
 from graphstore.city import City
-from graphstore.errors import InputError
 from graphstore.results.output import Output
 from graphstore.results.run import Run
 from graphstore.schema import AREA_LABELS
@@ -59,10 +59,7 @@ class Gaps(Result):
 
 def find_gaps(cities: City | Iterable[City], /, **parameters: Any) -> Gaps:
     """Estimate the gaps of one city, or of several side by side, and write them back as Effect nodes."""
-    p = GapParameters.of(**parameters)
-    cities = [cities] if isinstance(cities, City) else list(cities)
-    if not cities or not all(isinstance(city, City) for city in cities):
-        raise InputError('Give a city, such as store.city("nyc"), or a list of cities.')
+    p, cities = GapParameters.of(**parameters), some_cities(cities)
     with cities[0].store.running("gaps", cities, p) as run, limited_threads(p.threads):
         found = [_one_city(run, CityInputs(city, p, run.notes), p) for city in cities]
         tables = {name: stacked([each[name] for each in found], found[0][name].columns) for name in found[0]}

@@ -72,7 +72,7 @@ def _add_block(
         vectors, sums = ([emit.row(matrix, row) for row in rows] for matrix in (others, others_sum))
         expected = builder.fmul(emit.load(total.data, at), emit.sigmoid(emit.dots(others, own.data, vectors)))
         slopes = builder.fsub(expected, emit.load(positive.data, at))
-        spread = [emit.pick(slopes, slopes, [lane] * LANES) for lane in range(LANES)]
+        spread = emit.spread_each(slopes)
         with emit.columns(others) as (column, _):
             mine, gathered = emit.load(own.data, column), emit.load(own_sum.data, column)
             for slope, vector, their_sum in zip(spread, vectors, sums, strict=True):

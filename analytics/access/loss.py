@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import laplacian
 
 from analytics.access import kernels
 from analytics.access.nearby import gaussian_kernel
@@ -57,5 +58,4 @@ def penalty_matrix(network: AccessNetwork, p: CraneParameters) -> sparse.csr_arr
     nearby = gaussian_kernel(network.features[["latitude", "longitude"]].to_numpy(np.float64), p.spatial_km)
     adjacent = sparse.diags_array(network.level_nodes.get_level_values("level")[1:] > 1, offsets=1, dtype=np.float64)
     links = sparse.block_diag([p.spatial_penalty * nearby, p.level_penalty * adjacent], "csr", np.float32)
-    links = links + links.T
-    return (sparse.diags_array(links.sum(axis=1)) - links).tocsr()
+    return laplacian(links + links.T).tocsr()

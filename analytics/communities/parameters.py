@@ -9,10 +9,11 @@ from pydantic import Field, field_validator, model_validator
 
 from analytics.communities import methods
 from analytics.embedding.parameters import EmbeddingParameters
-from graphstore.parameters import Names, Numbers
+from graphstore.parameters import VARIANT, Names, Numbers
 
 DEFAULT_METHOD = "deepwalk"
-METHODS = tuple(dict.fromkeys([DEFAULT_METHOD, *(module.name for module in pkgutil.iter_modules(methods.__path__))]))
+_FILES = [module.name for module in pkgutil.iter_modules(methods.__path__) if not module.name.startswith("_")]
+METHODS = tuple(dict.fromkeys([DEFAULT_METHOD, *_FILES]))
 """The default comes first, since a report leads with the first method of a run."""
 WALKING_METHODS = ("deepwalk", "node2vec")
 SUGGESTION_CANDIDATES = (2, 4, 6, 8, 12, 16, 24, 32)
@@ -65,7 +66,7 @@ class CommunityParameters(EmbeddingParameters):
     @classmethod
     def _spell_out(cls, names: tuple[str, ...]) -> tuple[str, ...]:
         for name in names:
-            if not re.fullmatch(r"[a-z0-9_]{1,40}", name):
+            if not re.fullmatch(VARIANT, name):
                 raise ValueError(f"a method's name is in lower case, such as {', '.join(METHODS)}")
             if name not in METHODS and (stem := name.partition("_")[0]) in METHODS:
                 raise ValueError(f"{name!r} is kept for a variant of {stem}; give method {stem!r} and a name")

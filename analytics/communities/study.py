@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from analytics.cities import one_city
 from analytics.communities.agreement import agreement
 from analytics.communities.caveats import method_caveats, network_caveats
 from analytics.communities.findings import Findings
@@ -44,7 +45,7 @@ def find_communities(city: City, **parameters: Any) -> Communities:
 
     The parameters are the fields of `CommunityParameters`.
     """
-    p = CommunityParameters.of(**parameters)
+    p, city = CommunityParameters.of(**parameters), one_city(city)
     with city.store.running("communities", [city], p) as run, limited_threads(p.threads):
         sample = Sample.read(city)
         connected = len(sample.network.core.people)

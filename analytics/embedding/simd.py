@@ -4,6 +4,7 @@ LLVM does not vectorise a loop that writes to nine rows which may coincide, so t
 instructions. A matrix must be C-contiguous and a multiple of `LANES` wide. No index is checked.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,11 @@ def aligned_zeros(rows: int, columns: int) -> FloatArray:
     spare = np.zeros(rows * width + CACHE_LINE_BYTES // 4, dtype=np.float32)
     start = -spare.ctypes.data % CACHE_LINE_BYTES // 4
     return spare[start : start + rows * width].reshape(rows, width)
+
+
+def pick(builder: Any, lanes: Sequence[int], *vectors: Any) -> Any:
+    """Some lanes of one vector, or of two laid end to end."""
+    return builder.shuffle_vector(vectors[0], vectors[-1], ir.Constant(ir.VectorType(_INT32, len(lanes)), list(lanes)))
 
 
 class Emitter:
@@ -60,20 +66,20 @@ class Emitter:
     def multiply_add(self, a: Any, b: Any, c: Any) -> Any:
         return self.builder.fadd(self.builder.fmul(a, b, flags=["contract"]), c, flags=["contract"])
 
-    def pick(self, a: Any, b: Any, lanes: list[int]) -> Any:
-        return self.builder.shuffle_vector(a, b, ir.Constant(ir.VectorType(_INT32, LANES), lanes))
-
     def spread(self, number: Any) -> Any:
         vector = self.builder.insert_element(_constant(0), number, _INT32(0))
-        return self.pick(vector, vector, [0] * LANES)
+        return pick(self.builder, [0] * LANES, vector)
+
+    def spread_each(self, vector: Any) -> list[Any]:
+        return [pick(self.builder, [lane] * LANES, vector) for lane in range(LANES)]
 
     def totals(self, vectors: list[Any]) -> Any:
         """The sum of each of eight vectors, as one vector."""
         neighbours = [0, 2, 8, 10, 4, 6, 12, 14], [1, 3, 9, 11, 5, 7, 13, 15]
         halves = [0, 1, 2, 3, 8, 9, 10, 11], [4, 5, 6, 7, 12, 13, 14, 15]
-        for left, right in (neighbours, neighbours, halves):
+        for sides in (neighbours, neighbours, halves):
             pairs = zip(vectors[::2], vectors[1::2], strict=True)
-            vectors = [self.builder.fadd(self.pick(a, b, left), self.pick(a, b, right)) for a, b in pairs]
+            vectors = [self.builder.fadd(*(pick(self.builder, side, a, b) for side in sides)) for a, b in pairs]
         return vectors[0]
 
     def sigmoid(self, x: Any) -> Any:
@@ -96,7 +102,7 @@ class Emitter:
 
     def attract(self, matrix: Any, row: Any, others: list[Any], amounts: Any) -> None:
         """Add to each of eight rows its amount of one row, and to that row the same amounts of them."""
-        spread = [self.pick(amounts, amounts, [lane] * LANES) for lane in range(LANES)]
+        spread = self.spread_each(amounts)
         with self.columns(matrix) as (column, _):
             before = after = self.load(row, column)
             for other, amount in zip(others, spread, strict=True):

@@ -5,6 +5,7 @@ places it; `draw(view, sheet)` reads a `View` and fills a `Sheet`, or raises `Mi
 """
 
 import pkgutil
+import sys
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from importlib import import_module
@@ -35,7 +36,8 @@ def drawings(analysis: str) -> dict[str, Drawing]:
     for entry in pkgutil.iter_modules(package.__path__):
         module = import_module(f"{package.__name__}.{entry.name}")
         title, _, caption = (module.__doc__ or entry.name).partition("\n\n")
-        found.append(Drawing(module.ORDER, entry.name, title.rstrip("."), " ".join(caption.split()), module.draw))
+        order = getattr(module, "ORDER", sys.maxsize)
+        found.append(Drawing(order, entry.name, title.rstrip("."), " ".join(caption.split()), module.draw))
     return {drawing.name: drawing for drawing in sorted(found)}
 
 

@@ -6,13 +6,11 @@ from matplotlib.ticker import PercentFormatter
 from analytics.figures.marks import row_panel
 from analytics.figures.sheet import Sheet
 from analytics.figures.style import BLUE, ORANGE
-
-LEADING = 7
+from analytics.lifestyles.parameters import LEADING_CATEGORIES
 
 
 def behavior_panel(sheet: Sheet, title: str, components: pd.DataFrame) -> None:
-
-    categories = components[components["kind"] == "category"].nlargest(LEADING, "share")
+    categories = components[components["kind"] == "category"].nlargest(LEADING_CATEGORIES, "share")
     times = components[components["kind"] == "time"]
     rows = pd.concat([categories, times])
     axes = row_panel(sheet, title, rows["component"], extra_in=-0.04 * len(rows) - 0.2)

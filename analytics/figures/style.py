@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import matplotlib.style
-from cycler import cycler
+from matplotlib.rcsetup import cycler
 
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9"
 """Okabe and Ito's palette."""

@@ -1,4 +1,8 @@
-"""All that a figure may read. What rests on too few people is withheld here, so no figure has to think of it."""
+"""All that a figure may read.
+
+`table`, `groups`, `graph.layers` and `graph.largest_communities` withhold what rests on too few people. The rest of
+`graph` is as it is stored: a figure that sums it up applies `too_few`, and one that shows individuals asks `people`.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -15,10 +15,10 @@ from scipy.special import rel_entr
 
 from analytics.lifestyles import nmf
 from analytics.lifestyles.activity import TIMES, Activity
+from analytics.lifestyles.parameters import LEADING_CATEGORIES
 from graphstore.arrays import FloatArray
 
 CHUNK_PEOPLE = 8192
-TOP_CATEGORIES = 7
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,7 @@ def apply_model(model: Model, activity: Activity, *, threads: int = 1) -> FloatA
 
 def summarize(model: Model, mean_weight: pd.Series) -> pd.DataFrame:
     """One row per behaviour: its weight, its leading categories and its time profile (Figure 2)."""
-    leading = [", ".join(row.nlargest(TOP_CATEGORIES).index) for _, row in model.category_shares.iterrows()]
+    leading = [", ".join(row.nlargest(LEADING_CATEGORIES).index) for _, row in model.category_shares.iterrows()]
     summary = model.time_shares.assign(categories=leading)
     summary.insert(0, "mean_weight", mean_weight)
     return summary.rename_axis("behavior").reset_index()

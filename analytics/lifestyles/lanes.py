@@ -1,7 +1,7 @@
 """A numba type for one row of a float32 matrix held in vector registers.
 
 LLVM will not vectorise a loop over a dozen behaviours whose length it learns only at run time. Here the width is part
-of the type: `blocks` is any tuple with one entry for every `BLOCK` columns. No index is checked.
+of the type: `blocks` is any tuple with one entry for every `LANES` columns. No index is checked.
 """
 
 import operator
@@ -12,7 +12,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-BLOCK = 8
+from analytics.embedding.simd import LANES, pick
+
 _INT32 = ir.IntType(32)
 
 
@@ -34,13 +35,9 @@ def _address(context: Any, builder: Any, kind: Any, matrix: Any, row: Any, lanes
     return builder.bitcast(start, context.get_value_type(lanes).as_pointer())
 
 
-def _pick(builder: Any, vector: Any, lanes: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_INT32, len(lanes)), lanes))
-
-
 @intrinsic
 def load(_: Any, matrix: Any, row: Any, blocks: Any) -> Any:
-    lanes = Lanes(BLOCK * len(blocks))
+    lanes = Lanes(LANES * len(blocks))
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, matrix, arguments[0], arguments[1], lanes), align=4)
@@ -61,7 +58,7 @@ def spread(_: Any, number: Any, like: Any) -> Any:
     """`number` in every lane."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _pick(builder, builder.insert_element(arguments[1], arguments[0], _INT32(0)), [0] * like.width)
+        return pick(builder, [0] * like.width, builder.insert_element(arguments[1], arguments[0], _INT32(0)))
 
     return like(types.float32, like), generate
 
@@ -106,13 +103,11 @@ def _across_lanes(emit: Any) -> Any:
     @intrinsic
     def fold(_: Any, lanes: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            vector, *rest = (
-                _pick(builder, arguments[0], list(range(at, at + BLOCK))) for at in range(0, lanes.width, BLOCK)
-            )
+            vector, *rest = (pick(builder, range(at, at + LANES), arguments[0]) for at in range(0, lanes.width, LANES))
             for block in rest:
                 vector = emit(builder, vector, block)
             for half in (4, 2, 1):
-                vector = emit(builder, *(_pick(builder, vector, list(range(at, at + half))) for at in (0, half)))
+                vector = emit(builder, *(pick(builder, range(at, at + half), vector) for at in (0, half)))
             return builder.extract_element(vector, _INT32(0))
 
         return types.float32(lanes), generate

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.random import Generator
 from scipy.sparse import csr_array
 
+from analytics.embedding.simd import LANES, aligned_zeros
 from analytics.lifestyles import nmf_kernel
-from analytics.lifestyles.lanes import BLOCK
 from graphstore.arrays import FloatArray
 
 STEPS_PER_CHECK = 10
@@ -92,10 +92,10 @@ def _arrays(matrix: csr_array) -> tuple[FloatArray, FloatArray, FloatArray]:
 
 
 def _blocks(k: int) -> nmf_kernel.Blocks:
-    return (0,) * -(-k // BLOCK)
+    return (0,) * -(-k // LANES)
 
 
 def _padded(factor: FloatArray) -> FloatArray:
-    padded = np.zeros((len(factor), BLOCK * len(_blocks(factor.shape[1]))), dtype=np.float32)
+    padded = aligned_zeros(*factor.shape)
     padded[:, : factor.shape[1]] = factor
     return padded

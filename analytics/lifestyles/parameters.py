@@ -8,6 +8,8 @@ from analytics.parameters import AnalysisParameters
 from graphstore.parameters import Names
 
 MAX_RANK = 64
+LEADING_CATEGORIES = 7
+"""So many categories describe a behaviour in a table or a figure."""
 
 
 class LifestyleParameters(AnalysisParameters):

@@ -9,7 +9,7 @@ from analytics.lifestyles import coverage, measures, summaries
 from analytics.lifestyles.behaviors import Model, apply_model
 from analytics.lifestyles.parameters import LifestyleParameters
 from analytics.lifestyles.population import Population
-from graphstore.features import quantile_levels
+from graphstore.features import group_means, quantile_levels
 
 MEASURES = ["lifestyle_entropy", "exploration", "integration", "integration_shuffled"]
 
@@ -33,7 +33,7 @@ class Profile:
     def area_means(self, level: str) -> pd.DataFrame:
         """Mean weights and measures of each "block_group" or "tract", and the number of people behind them."""
         area = self.people[level]
-        means = summaries.group_means(self.weights.join(self.people[MEASURES]), area, self.people["panel_weight"])
+        means = group_means(self.weights.join(self.people[MEASURES]), area, self.people["panel_weight"])
         return means.assign(
             lifestyle_people=area.value_counts(), integration_people=self.people["integration"].groupby(area).count()
         )

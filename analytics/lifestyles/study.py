@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from analytics.cities import some_cities
 from analytics.lifestyles import behaviors
 from analytics.lifestyles.activity import most_visited
 from analytics.lifestyles.associations import associate
@@ -48,10 +49,7 @@ class Lifestyles(Result):
 
 def find_lifestyles(cities: City | Iterable[City], **parameters: Any) -> Lifestyles:
     """Find the behaviours that people's visits are mixed from, and relate each person's mix to the city."""
-    p = LifestyleParameters.of(**parameters)
-    cities = [cities] if isinstance(cities, City) else list(cities)
-    if not cities:
-        raise InputError("Name at least one city.")
+    p, cities = LifestyleParameters.of(**parameters), some_cities(cities)
     store = cities[0].store
     with store.running(ANALYSIS, cities, p) as run, limited_threads(p.threads) as threads:
         require_columns(cities, p)

@@ -6,12 +6,6 @@ import pandas as pd
 BINS = 20
 
 
-def group_means(values: pd.DataFrame, group: pd.Series, weight: pd.Series) -> pd.DataFrame:
-    """Each column's weighted mean in each group, over the people who have a value."""
-    totals = values.mul(weight, axis=0).groupby(group).sum()
-    return totals / values.notna().mul(weight, axis=0).groupby(group).sum()
-
-
 def describe(values: pd.DataFrame, weight: pd.Series, label: str) -> pd.DataFrame:
     """Weighted mean, standard deviation and standard error of each column that has values."""
     rows = []

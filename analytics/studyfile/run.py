@@ -9,11 +9,11 @@ from analytics import catalog
 from analytics.access.parameters import CraneParameters
 from analytics.communities.parameters import METHODS, CommunityParameters
 from analytics.studyfile.plan import Task
-from graphstore import Ledger, Store
+from graphstore import Store
 from graphstore.errors import InputError, nearest_name
 from graphstore.export.results import written_properties
 from graphstore.loading.options import HomeRule
-from graphstore.loading.revision import Revision
+from graphstore.loading.revision import impose_home_rule
 from graphstore.results.run import run_id
 
 
@@ -73,11 +73,7 @@ def _restore_home_rules(store: Store, tasks: list[Task]) -> Iterator[str]:
     for name in sorted({task.cities[0] for task in tasks if task.kind in ("visits", "pings")} & {*store.cities()}):
         loads = [task.given for task in tasks if task.section == "load" and task.cities[0] == name]
         told = {key: value for given in loads for key, value in given.items() if key in HomeRule.model_fields}
-        city = store.city(name)
-        with city.locked():
-            revision = Revision(city, Ledger("home rule"), HomeRule.of(**HomeRule().model_dump() | told))
-            ledger = revision.commit() if revision.topics else None
-        if ledger:
+        if impose_home_rule(store.city(name), HomeRule.of(**told)):
             yield f"{name} had another rule for homes, and now follows the file's."
 
 

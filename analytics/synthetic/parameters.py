@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
+from analytics.parameters import Seed
 from graphstore.parameters import Parameters
 
 MIN_CATEGORIES = 72
@@ -29,7 +30,7 @@ SIZES = {
 class SynthParameters(Parameters):
     size: Literal["tiny", "small", "medium", "large"] = "small"
     """300, 2,000, 10,000 or 100,000 people, in a city to match."""
-    seed: int = Field(default=0, ge=0, lt=2**31)
+    seed: Seed = 0
     """Seed of every random draw."""
     people: int | None = Field(default=None, ge=1, le=500_000)
     """People in the sample; set by the size if not given."""

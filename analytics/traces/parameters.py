@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from analytics.parameters import Threads
 from graphstore.loading.options import HomeRule
 from graphstore.parameters import Names, Numbers, Parameters
 from graphstore.reading.pings_options import PingOptions
@@ -31,7 +32,7 @@ class StayParameters(PingOptions, StayRule):
     """A ping that leaves the track faster than this, and is not followed there, is dropped."""
     min_pings: int = Field(default=0, ge=0, le=10**12)
     """Leave out people with fewer clean pings; the lifestyles paper has 2000."""
-    threads: int | None = Field(default=None, ge=1, le=1024, exclude=True)
+    threads: Threads = None
     """Threads to use on this machine; all cores if not given."""
     scheduler: str | None = Field(default=None, exclude=True)
     """The address of a Dask scheduler whose workers do the work."""

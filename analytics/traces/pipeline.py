@@ -13,6 +13,7 @@ from analytics.traces.stays import detect_stays
 from analytics.traces.tracks import clean
 from analytics.traces.workers import start_workers
 from graphstore.arrays import FloatArray, IntArray
+from graphstore.clock import local_seconds
 from graphstore.ledger import Ledger
 from graphstore.progress import progress
 from graphstore.reading import headers, records
@@ -43,13 +44,12 @@ def stays_by_part(
 def repeated_hours(timezone: str) -> FloatArray:
     """For each time that clocks go back, the UTC second at which they do, and by how many seconds."""
 
-    def offsets(times: pd.DatetimeIndex) -> IntArray:
-        return times.tz_convert(timezone).tz_localize(None).asi8 - times.asi8
+    def changes(seconds: IntArray) -> IntArray:
+        return np.diff(local_seconds(seconds, timezone) - seconds)
 
-    weeks = pd.date_range("1995", "2060", freq="7D", tz="UTC", unit="s")
-    before = weeks.asi8[:-1][np.diff(offsets(weeks)) < 0]
-    halves = (before[:, None] + np.arange(0, 7 * 86_400 + 1, 1_800)).ravel()
-    steps = np.diff(offsets(pd.to_datetime(halves, unit="s", utc=True).as_unit("s")))
+    weeks = pd.date_range("1995", "2060", freq="7D", tz="UTC", unit="s").asi8
+    halves = (weeks[:-1][changes(weeks) < 0, None] + np.arange(0, 7 * 86_400 + 1, 1_800)).ravel()
+    steps = changes(halves)
     return np.column_stack([halves[1:][steps < 0], -steps[steps < 0]]).astype(float)
 
 

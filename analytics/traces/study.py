@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import pyarrow as pa
 
+from analytics.targets import checked_target
 from analytics.traces.dwellings import find_dwellings, with_durations
 from analytics.traces.export import for_users, in_order, write_parquet
 from analytics.traces.matching import check_not_swapped
@@ -23,7 +24,7 @@ from graphstore.geography import locate_checked
 from graphstore.ledger import Ledger
 from graphstore.loading.options import HomeRule
 from graphstore.progress import progress
-from graphstore.reading.files import Source
+from graphstore.reading.files import PARQUET, Source
 from graphstore.reading.pings import ping_files
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ def write_stays(*sources: Source, out: str | Path, timezone: str | None = None, 
     """As `find_stays`, into a new Parquet file. It is written a part at a time, so people are in no order."""
     p, ledger = StayParameters.of(**parameters), Ledger("pings")
     with closing(_stays(sources, timezone, p, ledger)) as parts:
-        write_parquet((for_users(stays, timezone) for stays in parts), Path(out).expanduser())
+        write_parquet((for_users(stays, timezone) for stays in parts), checked_target(out, PARQUET))
     return ledger
 
 

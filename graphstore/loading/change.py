@@ -31,6 +31,8 @@ class Change:
         self._stored = city.properties()
         self.properties: dict[str, Any] = self._stored | ({"timezone": city.timezone} if city.timezone else {})
         """The City's properties as they will be."""
+        self.in_force: dict[str, Any] = {}
+        """Parameters as the city remembers them."""
         self._steps: list[Iterable[Step]] = []
 
     def add(self, steps: Iterable[Step], *topics: str) -> None:
@@ -82,7 +84,7 @@ class Change:
 
     def _closing_steps(self) -> Iterable[Step]:
         yield from stale_steps(read_claims(self.city.store.connection), [(self.city.name, t) for t in self.topics])
-        yield from record_steps(self.city.name, self.ledger, self.parameters)
+        yield from record_steps(self.city.name, self.ledger, self.parameters, self.in_force)
 
 
 def same_values(left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from graphstore.features import FEATURES
+from graphstore.features import FEATURES, group_means
 from graphstore.geography import areas_m2, inner_points, shapes
 from graphstore.ledger import Ledger
 from graphstore.loading.change import overlaid
@@ -62,8 +62,7 @@ def _with_shape_values(areas: pd.DataFrame) -> pd.DataFrame:
 def _tract_totals(block_groups: pd.DataFrame) -> pd.DataFrame:
     tract = block_groups["tract"]
     weight = block_groups["population"] if block_groups["population"].notna().any() else pd.Series(1.0, tract.index)
-    values = block_groups.filter(_AVERAGED)
-    means = values.mul(weight, axis=0).groupby(tract).sum() / values.notna().mul(weight, axis=0).groupby(tract).sum()
+    means = group_means(block_groups.filter(_AVERAGED), tract, weight)
     totals = block_groups.filter(["population", "households", "land_area_m2"]).groupby(tract).sum(min_count=1)
     return means.join(totals).join(block_groups[["latitude", "longitude"]].groupby(tract).mean())
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
@@ -21,11 +21,12 @@ from graphstore.writing.steps import node_steps
 Load = dict[str, Any]
 
 
-def record_steps(city: str, ledger: Ledger, parameters: Parameters) -> Iterator[Step]:
+def record_steps(city: str, ledger: Ledger, parameters: Parameters, in_force: Mapping[str, Any]) -> Iterator[Step]:
+    """`in_force` are the parameters that the city remembered from earlier loads, in place of their defaults."""
     load = _stored(ledger) | {
         "kind": ledger.kind,
         "stamp": _stamp(ledger.kind, ledger.files, parameters),
-        "parameters": json.dumps(parameters.model_dump(mode="json"), sort_keys=True),
+        "parameters": json.dumps({**parameters.model_dump(mode="json"), **in_force}, sort_keys=True),
         "status": "complete",
         "at": datetime.now(UTC).isoformat(),
     }

@@ -33,7 +33,8 @@ class Revision(Change):
         super().__init__(city, ledger, parameters)
         if isinstance(parameters, HomeRule):
             rule = self.home_rule
-            self.properties |= parameters.over(self.properties).model_dump()
+            self.in_force = parameters.over(self.properties).model_dump()
+            self.properties |= self.in_force
             self._note_setting("home rule", self.home_rule != rule)
         if isinstance(parameters, LoadOptions) and parameters.private:
             known = self.properties.get("private_categories", [])
@@ -115,3 +116,12 @@ class Revision(Change):
         if len(self.people):
             self.ledger.joined["people with a home"] = float((in_block_group | in_tract).sum() / len(self.people))
         return homes["home"][in_block_group]
+
+
+def impose_home_rule(city: "City", rule: HomeRule) -> bool:
+    """Rebuild homes and flows by this rule, defaults included, and say whether the city had another."""
+    with city.locked():
+        revision = Revision(city, Ledger("home rule"), HomeRule.of(**rule.model_dump()))
+        if differs := bool(revision.topics):
+            revision.commit()
+        return differs

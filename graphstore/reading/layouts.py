@@ -18,6 +18,8 @@ class Layout:
     visitors: str = "raw_visitor_counts"
     homes: str = "visitor_home_cbgs"
     """A JSON object of visitors by home block group."""
+    start: str = "date_range_start"
+    end: str = "date_range_end"
     prescaled: bool = False
     """Whether counts are scaled to the population already."""
 
@@ -41,6 +43,7 @@ def spellings(part: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(header for layout in LAYOUTS if (header := getattr(layout, part))))
 
 
-def layout_with(part: str, header: str) -> Layout | None:
-    """The first layout that has this header for that part."""
-    return next((layout for layout in LAYOUTS if plain(getattr(layout, part)) == plain(header)), None)
+def layout_with(**headers: str) -> Layout | None:
+    """The first layout that has these headers for these parts."""
+    wanted = {part: plain(header) for part, header in headers.items()}
+    return next((one for one in LAYOUTS if {part: plain(getattr(one, part)) for part in wanted} == wanted), None)

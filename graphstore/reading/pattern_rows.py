@@ -31,7 +31,8 @@ _BROKEN = (
 
 def is_prescaled(table: Table) -> bool:
     """Whether the vendor has scaled the counts to the population."""
-    layout = layouts.layout_with("visits", table.header("visits"))
+    visits = table.header("visits")
+    layout = layouts.layout_with(key=table.header("poi"), visits=visits) or layouts.layout_with(visits=visits)
     return bool(layout and layout.prescaled)
 
 

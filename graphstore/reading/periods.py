@@ -8,14 +8,14 @@ import pandas as pd
 
 from graphstore.errors import InputError
 from graphstore.periods import Span, span
-from graphstore.reading import times, values
+from graphstore.reading import layouts, times, values
 from graphstore.reading.options import ReadOptions
 from graphstore.reading.tables import Table
 
 NAMES = {
     "period": (),
-    "start": ("date_range_start",),
-    "end": ("date_range_end",),
+    "start": layouts.spellings("start"),
+    "end": layouts.spellings("end"),
     "date": (),
     "year": (),
     "month": ("mon",),

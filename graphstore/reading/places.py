@@ -41,7 +41,7 @@ def read_places(sources: Sequence[Source], options: ReadOptions, ledger: Ledger)
 
 def describe(table: Table, key: str) -> dict[str, str]:
     """SQL for each of `COLUMNS`, in a table whose field `key` holds the place."""
-    layout = layouts.layout_with("key", table.header(key))
+    layout = layouts.layout_with(key=table.header(key))
     parent = layout.parent if layout and layout.parent and "parent" not in table else "parent"
     texts = {field: values.text(table, field) for field in ("name", "category", "parent_category")}
     codes = {"naics": _naics(table), "parent": values.identifier(table, parent)}

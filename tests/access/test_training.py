@@ -93,7 +93,7 @@ def test_the_vectors_depend_on_the_seed_and_not_on_the_threads(planted):
 
 
 def test_training_stops_once_the_held_out_loss_has_settled(model):
-    assert model.losses.idxmin() <= len(model.losses) < model.parameters.max_steps
+    assert len(model.losses) < model.parameters.max_steps
     assert model.losses.iloc[-1] == pytest.approx(model.losses.min(), abs=0.05)
 
 

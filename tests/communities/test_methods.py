@@ -102,6 +102,10 @@ def test_a_trail_is_one_persons_local_day_in_order():
     assert trails.groupby("trail")["place"].agg(list).tolist() == [[7, 5], [6], [8]]
 
 
+def test_no_method_has_a_name_that_another_methods_variant_could_take():
+    assert [name for name in METHODS if "_" in name] == []
+
+
 def test_all_methods_start_with_the_default():
     assert CommunityParameters.of(method="all").method[:1] == CommunityParameters().method
 

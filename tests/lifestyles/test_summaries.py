@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analytics.lifestyles.summaries import correlations, describe, group_means, histograms
+from analytics.lifestyles.summaries import correlations, describe, histograms
+from graphstore.features import group_means
 
 
 @given(st.integers(0, 1000))

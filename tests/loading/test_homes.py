@@ -86,6 +86,7 @@ def test_the_city_keeps_its_home_rule_for_later_loads(city):
     load_town(city).load_places(town_places(), min_nights=3)
     city.load_visits(visits(("cy", "cafe", "2020-05-01 12:00")))
     assert city.people()["block_group"].isna().all()
+    assert city.loads()[-1]["parameters"]["min_nights"] == 3
 
 
 def test_an_erased_person_leaves_the_graph_of_a_city_that_never_had_them(new_city):
