@@ -8,6 +8,7 @@ The command that staged the steps applies several at a time, where their order d
 
 import gc
 import os
+import threading
 import uuid
 import zlib
 from collections.abc import Iterable, Iterator
@@ -24,15 +25,16 @@ import numpy as np
 from cypher import statement
 from graphstore.collector import paused_collector
 from graphstore.connection import Connection, Transaction, unlogged
-from graphstore.errors import DeadlockError, InputError
+from graphstore.errors import DeadlockError, InputError, ServerError
 from graphstore.progress import progress, say
 from graphstore.writing.locks import Locks, take
 
 DEFAULT_TRANSACTION_ROWS = 100_000
-"""Beyond this, several writers gain more than the journal costs. An open transaction takes 0.7 kB of heap a row."""
+"""Beyond this, several writers gain more than the journal costs."""
 VALUES_PER_ROW = 128
 """This many entries of a list weigh about as much in a transaction as one node or link."""
 MAX_WRITERS = 4
+HEAP_PER_WRITER_BYTES = 256 * 2**20
 
 
 class Step(NamedTuple):
@@ -85,9 +87,9 @@ class Journal:
         for journal in self._connection.rows(statement("journal/pending"), cities=cities):
             if journal["status"] == "applying":
                 say(f"Finishing the {journal['of']}…")
-                self._drain(journal["id"], self._one_by_one(journal["id"]), apply=True)
+                self._drain(journal["id"], apply=True)
             elif locked:
-                self._drain(journal["id"], self._one_by_one(journal["id"]), apply=False)
+                self._drain(journal["id"], apply=False)
 
     def _commit_in_parts(self, steps: Iterator[Step], cities: list[str], of: str) -> None:
         name, waves = uuid.uuid4().hex, list[list[int]]()
@@ -102,7 +104,7 @@ class Journal:
                     waves[-1].append(number)
                     gc.collect(0)
         except Exception:
-            self._drain(name, self._one_by_one(name), apply=False)
+            self._drain(name, apply=False)
             raise
         self._write(cities, "journal/seal", id=name)
         self._drain(name, waves, apply=True)
@@ -111,25 +113,31 @@ class Journal:
         with self._locks.fenced(cities) as transaction:
             transaction.run(statement(name), parameters).consume()
 
-    def _one_by_one(self, name: str) -> list[list[int]]:
-        return [[row["number"]] for row in self._connection.rows(statement("journal/left"), id=name)]
+    def _writers(self) -> int:
+        """As many as the server has cores and heap for; one, if it will not tell."""
+        with suppress(ServerError):
+            for server in self._connection.rows(statement("store/capacity")):
+                return max(1, min(MAX_WRITERS, server["cores"], round(server["heap"] / HEAP_PER_WRITER_BYTES)))
+        return 1
 
-    def _drain(self, name: str, waves: list[list[int]], *, apply: bool) -> None:
-        """Settle the steps by number: those of one wave side by side, and one wave after another."""
-        with (
-            progress("Writing" if apply else "Undoing", sum(map(len, waves))) as advance,
-            ThreadPoolExecutor(min(MAX_WRITERS, os.cpu_count() or 1)) as writers,
-        ):
-            for wave in waves:
-                for _ in writers.map(partial(self._settle, name, apply=apply), wave):
-                    advance(1)
-        with self._connection.transaction() as transaction:
-            take(transaction, "journal", [name])
-            transaction.run(statement("journal/close"), id=name).consume()
+    def _drain(self, name: str, waves: list[list[int]] | None = None, *, apply: bool) -> None:
+        """Settle the steps by number, those of a wave side by side. Without `waves`, all that are left, one by one."""
+        writers, ended = self._writers() if waves else 1, threading.Event()
+        with self._connection.transaction() as holder, ThreadPoolExecutor(writers) as pool:
+            take(holder, "journal", [name])
+            waves = waves or [[row["number"]] for row in self._connection.rows(statement("journal/left"), id=name)]
+            try:
+                with progress("Writing" if apply else "Undoing", sum(map(len, waves))) as advance:
+                    for wave in waves:
+                        for _ in pool.map(partial(self._settle, name, ended, apply=apply), wave):
+                            advance(1)
+            finally:
+                ended.set()
+            holder.run(statement("journal/close"), id=name).consume()
 
-    def _settle(self, name: str, number: int, *, apply: bool) -> None:
+    def _settle(self, name: str, ended: threading.Event, number: int, *, apply: bool) -> None:
         settled = False
-        while not settled:
+        while not settled and not ended.is_set():
             # Links between different nodes can still be neighbours in Neo4j's chains, and then one writer gives way.
             with suppress(DeadlockError):
                 settled = self._attempt(name, number, apply=apply)
@@ -137,8 +145,9 @@ class Journal:
             gc.collect(0)
 
     def _attempt(self, name: str, number: int, *, apply: bool) -> bool:
-        """Say whether the step is now struck off, here or by another command."""
+        """Say whether the step is now struck off."""
         with self._connection.transaction() as transaction:
+            # A killed command loses the journal's lock at once, while the commit of this step may still be under way.
             take(transaction, "journal", [f"{name} {number}"])
             found = apply and transaction.run(statement("journal/step"), id=name, number=number).single()
             if done := not found or _apply(transaction, _unpacked(found["step"])):

@@ -1,3 +1,4 @@
+import os
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -85,7 +86,7 @@ def test_steps_side_by_side_that_wait_for_each_other_are_each_applied_once(store
     assert city.read("Location", "times").to_dict() == {"cafe": 6, "gym": 6}
 
 
-def test_readers_who_help_to_finish_a_write_keep_its_order_and_repeat_nothing(store, city, in_parts):
+def test_waves_keep_their_order_and_nothing_is_repeated_while_others_read(store, city, in_parts):
     load_town(city)
     note = "MATCH (c:City {name: $city}) SET c.held = true WITH c SET c.waves = coalesce(c.waves, []) + $wave"
     steps = [Step(note, {"city": city.name, "wave": n // 4}, 5, alongside=n % 4 > 0) for n in range(40)]
@@ -104,6 +105,21 @@ def test_readers_who_help_to_finish_a_write_keep_its_order_and_repeat_nothing(st
             written.set()
     assert [reader.exception() for reader in readers] == [None, None]
     assert city.properties()["waves"] == [n // 4 for n in range(40)]
+
+
+def test_a_failure_stops_the_other_writers_and_leaves_their_steps_to_the_next_command(store, city, in_parts):
+    load_town(city)
+    opened = "MATCH (c:City {name: $city}) WITH COUNT { (c) WHERE c.opened } AS opened RETURN "
+    endless = Step(opened + "1 - opened", {"city": city.name}, 9, repeat=True, alongside=True)
+    with pytest.raises(ServerError, match="by zero"), city.locked():
+        store.journal.commit([Step(opened + "1 / opened", {"city": city.name}), endless], [city.name], "test")
+    assert leftovers(city) == 1
+    store.rows("MATCH (c:City {name: $city}) SET c.opened = true", city=city.name)
+    assert city.properties()["opened"] and leftovers(city) == 0
+
+
+def test_the_servers_cores_and_heap_allow_several_writers(store):
+    assert store.journal._writers() in ((1,) if os.cpu_count() == 1 else (2, 3, 4))
 
 
 def test_vectors_pass_through_the_journal_unchanged(city, in_parts):
