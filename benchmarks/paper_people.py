@@ -1,11 +1,12 @@
 """Communities and lifestyles at the papers' size.
 
-Synthetic cities of 100,000 people and 248 categories are loaded from Parquet into one database for half an hour.
-`communities` then runs on the first city, and `lifestyles` on all of them pooled. Each command is a whole process with
-default parameters, timed once and split into stages as in the table of every command.
+Synthetic cities of 100,000 people and 248 categories are drawn and loaded into one database for half an hour, their
+visits from Parquet. `communities` then runs on the first city, and `lifestyles` on all of them pooled. Each command is
+a whole process with default parameters, timed once and split into stages as in the table of every command.
 """
 
 import tempfile
+import time
 from pathlib import Path
 
 import analytics
@@ -28,8 +29,9 @@ def load(city: City, seed: int, people: int) -> Timing:
 def run(scale: float = 1) -> list[dict[str, str]]:
     people, loads = round(PEOPLE * scale), list[Timing]()
     with scratch_store() as store:
+        start = time.perf_counter()
         # Another city is loaded while one more of the usual duration still fits.
-        while not loads or sum(load.seconds.total() for load in loads) * (1 + 1 / len(loads)) < LOADING_S * scale:
+        while not loads or (time.perf_counter() - start) * (1 + 1 / len(loads)) < LOADING_S * scale:
             loads.append(load(store.city(f"city{len(loads)}", "America/New_York"), len(loads), people))
         (size,) = store.rows("RETURN COUNT { ()-[:VISITED]->() } AS links")
         communities = staged("communities", "--city", "city0")

@@ -18,7 +18,7 @@ from typing import NamedTuple
 INTERVAL_S = 0.005
 STAGES = {
     "Start-up": re.compile(r"<frozen importlib|numba/core/"),
-    "Writing": re.compile(r"graphstore/writing/(journal|steps|links|tiles)"),
+    "Writing": re.compile(r"graphstore/writing/(journal|steps|links|tiles|clearing)"),
     "Neo4j": re.compile(r"graphstore/(export|walks|connection)"),
     "Reading": re.compile(r"graphstore/reading"),
 }

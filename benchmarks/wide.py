@@ -7,7 +7,7 @@ city with an empty numba cache, on a server that has just started. The second `l
 weeks to the first seven, `run` finds its study file unchanged, and the backup is of all three, loaded from pings.
 Stages come from sampling the stack every 5 ms: start-up is the interpreter, imports, and compiling or loading kernels;
 Neo4j is reading from the graph; writing is writing to it. Only the main thread is sampled, so for pings, reading and
-compiling count as computing. Peak memory leaves out the server.
+compiling count as computing, as does the wait for a backup. Peak memory leaves out the server.
 """
 
 import tempfile

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Self
 
 from cypher import statement
@@ -126,15 +127,19 @@ class Store:
 
     def drop(self, city: str) -> None:
         """Delete a city with everything that was loaded into it or found in it."""
-        from graphstore.writing.steps import city_step, clear_steps
+        from graphstore.writing.clearing import clear_steps
+        from graphstore.writing.steps import city_step
 
         with self.locked([city]):
             self.require(city)
-            steps = [step for label in schema.CITY_LABELS for step in clear_steps(self.connection, city, label)]
             claims = read_claims(self.connection)
-            steps += stale_steps(claims, [], [claim.run for claim in claims if claim.city == city])
-            last = Step(statement("write/drop_city"), {"city": city})
-            self.journal.commit([city_step(city, {}), *steps, last], [city], f"drop of {city}")
+            steps = chain(
+                [city_step(city, {})],
+                clear_steps(self.connection, city, schema.CITY_LABELS),
+                stale_steps(claims, [], [claim.run for claim in claims if claim.city == city]),
+                [Step(statement("write/drop_city"), {"city": city})],
+            )
+            self.journal.commit(steps, [city], f"drop of {city}")
 
     @contextmanager
     def running(self, analysis: str, cities: Iterable["City"], parameters: Parameters) -> Iterator["Run"]:

@@ -22,6 +22,7 @@ from graphstore.reading.files import Source
 from graphstore.reading.pattern_checks import MIXED_SCALES
 from graphstore.reading.patterns import BATCH_FLOWS, Patterns, read_patterns
 from graphstore.reading.periods import check_disjoint
+from graphstore.writing.clearing import delete_steps
 from graphstore.writing.journal import Step, step_rows
 from graphstore.writing.links import link_steps, pair_keys
 
@@ -127,7 +128,8 @@ def _difference(
     yield from link_steps(revision.city.name, _LINK, fresh[fresh["handle"] < 0], pack_flows)
     touched = np.union1d(stored["handle"][outdated], fresh["handle"][fresh["handle"] >= 0])
     entries = pd.concat([stored[~outdated], fresh])
-    yield from _rewrite(touched, entries[entries["handle"].isin(touched)].sort_values(["handle", "period"]))
+    entries = entries[entries["handle"].isin(touched)].sort_values(["handle", "period"])
+    yield from _rewrite(revision.city.name, touched, entries)
 
 
 def _entry_keys(flows: pd.DataFrame) -> np.ndarray:
@@ -146,13 +148,11 @@ def _conflict(entry: pd.Series) -> InputError:
     )
 
 
-def _rewrite(handles: np.ndarray, entries: pd.DataFrame) -> Iterator[Step]:
+def _rewrite(city: str, handles: np.ndarray, entries: pd.DataFrame) -> Iterator[Step]:
     """Give each link its entries, which are sorted by handle, and delete the links that have none."""
     kept, starts = np.unique(entries["handle"], return_index=True)
     bounds, gone, size = np.append(starts, len(entries)), np.setdiff1d(handles, kept), step_rows()
-    for first in range(0, len(gone), size):
-        part = gone[first : first + size]
-        yield Step(statement("patterns/delete"), {"handles": part.tolist()}, len(part))
+    yield from delete_steps(city, (gone[first : first + size] for first in range(0, len(gone), size)))
     for first in range(0, len(kept), size):
         part, within = kept[first : first + size], bounds[first : first + size + 1]
         properties = pack_flows(entries.iloc[within[0] : within[-1]], within - within[0])

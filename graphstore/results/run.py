@@ -18,8 +18,9 @@ from graphstore.parameters import Parameters
 from graphstore.results.claims import Claim, keyed, read_claims, result_topics, stale_steps
 from graphstore.results.output import Output
 from graphstore.results.records import RunRecord
+from graphstore.writing.clearing import clear_steps
 from graphstore.writing.journal import Step
-from graphstore.writing.steps import city_step, clear_steps, node_steps
+from graphstore.writing.steps import city_step, node_steps
 
 if TYPE_CHECKING:
     from graphstore.city import City
@@ -129,7 +130,7 @@ class Run:
         for key, topic in replaced:
             label, _, name = topic.partition(".")
             if not name:
-                yield from clear_steps(self._store.connection, city, label, self.analysis, key)
+                yield from clear_steps(self._store.connection, city, [label], self.analysis, key)
                 continue
             ids = read_nodes(self._store.city(city), label).index
             for output in outputs:

@@ -44,7 +44,7 @@ class Step(NamedTuple):
     rows: int = 1
     """About how many nodes and links it writes."""
     repeat: bool = False
-    """Run it until it returns 0."""
+    """Run it until it returns 0. A journal of format 1 that is still pending may hold such steps."""
     alongside: bool = False
     """It may be applied before, or together with, the step before it and those alongside that one."""
 

@@ -8,7 +8,6 @@ import pandas as pd
 import pyarrow as pa
 
 from cypher import statement
-from graphstore.connection import Connection
 from graphstore.writing.journal import VALUES_PER_ROW, Step, step_rows
 
 
@@ -33,18 +32,6 @@ def _plain(values: Any, part: slice) -> list[Any] | np.ndarray:
     if isinstance(values, pd.DataFrame):
         return pa.Table.from_pandas(values.iloc[part], preserve_index=False).to_pylist()
     return values[part] if values.ndim == 2 else values[part].tolist()
-
-
-def clear_steps(
-    connection: Connection, city: str, label: str, analysis: str | None = None, key: str | None = None
-) -> Iterator[Step]:
-    """Delete a city's nodes of one label with their links; with `analysis`, only that analysis' nodes of `key`."""
-    which = {"city": city, "analysis": analysis, "key": key}
-    (extent,) = connection.rows(statement("write/extent", label=label), **which)
-    for part in ("links", "nodes"):
-        if extent[part]:
-            text = statement("write/clear", label=label, part=part)
-            yield Step(text, which | {"slice": step_rows()}, extent[part], repeat=True)
 
 
 def city_step(city: str, properties: Mapping[str, Any]) -> Step:

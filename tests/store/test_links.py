@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from graphstore.writing.clearing import delete_steps
 from graphstore.writing.tiles import tiles
+from tests.graphs import load_town, snapshot
 
 
 @given(st.lists(st.tuples(st.integers(0, 20), st.integers(0, 20), st.integers(1, 9)), min_size=1), st.integers(1, 60))
@@ -37,3 +39,20 @@ def test_many_visits_in_two_loads_are_all_there_once(city, monkeypatch, transact
     stored = city.visits().rename(columns={"start": "time"}).sort_values("time", ignore_index=True)
     pd.testing.assert_frame_equal(stored[given.columns].astype(given.dtypes), given)
     assert len(city.visit_counts()) == given.groupby(["user", "place"]).ngroups
+
+
+def test_a_drop_leaves_nothing_of_a_city_and_all_of_another(store, new_city, monkeypatch):
+    dropped, kept = load_town(new_city()), load_town(new_city())
+    before = snapshot(kept)
+    monkeypatch.setenv("URBANGRAPH_TRANSACTION_ROWS", "8")
+    store.drop(dropped.name)
+    assert (snapshot(dropped), snapshot(kept)) == (["{}"], before)
+
+
+def test_a_handle_that_has_become_another_citys_deletes_nothing(store, new_city):
+    ours, other = load_town(new_city()), load_town(new_city())
+    before = snapshot(other)
+    handles = store.query("MATCH (:User {city: $city})-[link]->() RETURN id(link) AS id", city=other.name)["id"]
+    with ours.locked():
+        store.journal.commit(delete_steps(ours.name, [handles.to_numpy()]), [ours.name], "test")
+    assert len(handles) and snapshot(other) == before
